@@ -13,6 +13,8 @@ use crate::diagnostic::{Error, Result};
 use crate::model::{Kind, Problem, Witness};
 use crate::sat::{Assignment, Branching, Cnf, Lit};
 
+pub use stones::Openings;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
@@ -64,9 +66,18 @@ pub struct Encoding {
 trait Reading: Send + Sync {
     fn witness(&self, assignment: &Assignment) -> Witness;
     fn names(&self, problem: &Problem) -> Vec<(Lit, String)>;
+
+    fn openings(&self) -> Option<&Openings> {
+        None
+    }
 }
 
 impl Encoding {
+    /// If the formula is of stones by their coordinates.
+    pub fn openings(&self) -> Option<&Openings> {
+        self.reading.openings()
+    }
+
     pub fn decode(&self, assignment: &Assignment) -> Witness {
         self.reading.witness(assignment)
     }

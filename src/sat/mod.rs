@@ -1,22 +1,27 @@
 //! Propositional formulas, their solvers and their proofs. Nothing here knows of boards.
 
+mod bisect;
 mod cnf;
-mod cubes;
 pub mod dimacs;
 mod external;
 pub mod gates;
+mod lookahead;
 pub mod lrat;
 mod varisat;
 
 use std::path::Path;
 
 pub use self::varisat::{Incremental, Varisat};
+pub use bisect::{Sample, bisect};
 pub use cnf::{Assignment, Cnf, Lit};
-pub use cubes::{Branching, Cube, cubes};
 pub use external::External;
+pub use lookahead::{Branching, look_ahead};
 
 use crate::budget::Budget;
 use crate::diagnostic::Result;
+
+/// Literals that all hold in one part of a formula.
+pub type Cube = Vec<Lit>;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {

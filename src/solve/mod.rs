@@ -3,6 +3,7 @@
 mod checkpoint;
 mod constraints;
 mod counting;
+mod cubes;
 mod game;
 mod grid;
 mod options;

@@ -11,13 +11,14 @@ use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Entry;
+use super::cubes::cubes;
 use super::{Bound, Question, Standing, proof_name};
 use crate::budget::{Budget, Progress};
 use crate::diagnostic::{Error, Result};
 use crate::encode::{self, Assumption, Encoding, Recipe};
 use crate::model::{Kind, Witness};
 use crate::outcome::{Best, Evidence, Partial};
-use crate::sat::{self, Cube, External, Solver, Varisat, Verdict};
+use crate::sat::{Cube, External, Solver, Varisat, Verdict};
 use crate::sealed;
 use crate::search::stones::{Aim, Finds, Position, Search};
 use crate::search::walk::{Branch, Contest, Islands};
@@ -143,7 +144,7 @@ impl<'a> Runner<'a> {
                 (found_islands(contest), branches.map(|all| all.into_iter().map(Unit::Branch).collect()))
             }
             Engine::Cubes(encoding) => {
-                let cubes = sat::cubes(&encoding.cnf, &encoding.branching, count, budget);
+                let cubes = cubes(self.question.problem, encoding, count, budget);
                 (Partial::default(), cubes.map(|all| all.into_iter().map(Unit::Cube).collect()))
             }
         };

@@ -3,9 +3,9 @@
 //! The first stone placed is pinned. A finite board then only bounds how far apart any two stones are.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Cast;
+use super::{Cast, Openings};
 use crate::board::{Cell, Lattice, Motion};
 use crate::diagnostic::Result;
 use crate::encode::{Encoding, Reading};
@@ -14,10 +14,7 @@ use crate::sat::gates::{self, Ladder};
 use crate::sat::{Assignment, Branching, Cnf, Lit};
 
 struct Places {
-    values: Vec<i64>,
-    starts: usize,
-    /// For each stone, a ladder for each axis.
-    ladders: Vec<Vec<Ladder>>,
+    stones: Openings,
     /// The least corner of a finite board, to which the stones are shifted.
     corner: Option<Cell>,
 }
@@ -47,16 +44,16 @@ pub(super) fn encode(cast: &Cast) -> Result<Encoding> {
         encoder.stone(stone)?;
     }
     cast.twins().for_each(|stone| encoder.order(stone - 1, stone));
-    if cast.use_symmetry && leeway == Cell::ORIGIN {
-        encoder.break_turns(kept);
-    }
+    let turned_away =
+        if cast.use_symmetry && leeway == Cell::ORIGIN { encoder.break_turns(kept) } else { FxHashSet::default() };
     let Encoder { cnf, ladders, .. } = encoder;
     // The stones placed first, and the start stones under them, decide most.
     let by_effect = (cast.starts..ladders.len()).take(2).chain(0..cast.starts).chain(cast.starts + 2..ladders.len());
     let literals = by_effect.flat_map(|stone| ladders[stone].iter().flat_map(|ladder| ladder.rungs.clone()));
     let branching = Branching { literals: literals.collect(), window: 400 };
     let corner = cast.board.frame().map(|frame| frame.low);
-    let reading = Box::new(Places { values: cast.values.clone(), starts: cast.starts, ladders, corner });
+    let stones = Openings { values: cast.values.clone(), starts: cast.starts, ladders, turned_away };
+    let reading = Box::new(Places { stones, corner });
     Ok(Encoding { cnf, assumes: cast.assumes(), branching, reading })
 }
 
@@ -172,7 +169,8 @@ impl Encoder<'_> {
 
     /// Rules out the offsets of the next two stones that some turn of the board makes less. Only offsets within
     /// `kept` are compared: the others count as greatest, so fitting a play into the window changes no verdict.
-    fn break_turns(&mut self, kept: Cell) {
+    /// Returns what it has ruled out.
+    fn break_turns(&mut self, kept: Cell) -> FxHashSet<Vec<Cell>> {
         let (cast, lattice) = (self.cast, self.cast.board.lattice);
         let fits = |motion: &Motion| {
             cast.board.frame().is_none_or(|frame| {
@@ -193,21 +191,24 @@ impl Encoder<'_> {
                 .map(|motion| motion.apply(cell))
                 .any(|image| image < cell && near.binary_search(&image).is_ok())
         };
-        let motions = motions.collect_vec();
-        let Some([second, rest @ ..]) = self.ladders.get(cast.starts + 1..) else { return };
+        let (motions, mut turned_away) = (motions.collect_vec(), FxHashSet::default());
+        let Some([second, rest @ ..]) = self.ladders.get(cast.starts + 1..) else { return turned_away };
         let elsewhere = |ladders: &[Ladder], cell: Cell| {
             ladders.iter().zip(cell.0).flat_map(|(ladder, value)| ladder.differs(value.into())).collect_vec()
         };
         for &cell in &near {
             if is_beaten(cell, &motions) {
                 self.cnf.add(elsewhere(second, cell));
+                turned_away.insert(vec![cell]);
             } else if let Some(third) = rest.first() {
                 let fixing = motions.iter().copied().filter(|motion| motion.apply(cell) == cell).collect_vec();
                 for &other in near.iter().filter(|&&other| is_beaten(other, &fixing)) {
                     self.cnf.add([elsewhere(second, cell), elsewhere(third, other)].concat());
+                    turned_away.insert(vec![cell, other]);
                 }
             }
         }
+        turned_away
     }
 }
 
@@ -216,18 +217,18 @@ impl Reading for Places {
         let cell = |ladders: &Vec<Ladder>| {
             Cell(std::array::from_fn(|axis| ladders.get(axis).map_or(0, |l| l.value(assignment) as i32)))
         };
-        let cells = self.ladders.iter().map(cell).collect_vec();
+        let cells = self.stones.ladders.iter().map(cell).collect_vec();
         let shift = self
             .corner
             .zip(Cell::bounds(cells.iter().copied()))
             .map_or(Cell::ORIGIN, |(corner, (low, _))| corner - low);
-        Witness::Stones(self.values.iter().zip(cells).map(|(&value, cell)| (value, cell + shift)).collect())
+        Witness::Stones(self.stones.values.iter().zip(cells).map(|(&value, cell)| (value, cell + shift)).collect())
     }
 
     fn names(&self, _: &Problem) -> Vec<(Lit, String)> {
         let mut names = Vec::new();
-        for (stone, ladders) in self.ladders.iter().enumerate() {
-            let label = Cast::label(&self.values, self.starts, stone);
+        for (stone, ladders) in self.stones.ladders.iter().enumerate() {
+            let label = Cast::label(&self.stones.values, self.stones.starts, stone);
             for (ladder, axis) in ladders.iter().zip(["x", "y", "z"]) {
                 names.extend(
                     ladder.rungs.iter().zip(ladder.low + 1..).map(|(&lit, v)| (lit, format!("{label}: {axis} >= {v}"))),
@@ -235,5 +236,9 @@ impl Reading for Places {
             }
         }
         names
+    }
+
+    fn openings(&self) -> Option<&Openings> {
+        Some(&self.stones)
     }
 }

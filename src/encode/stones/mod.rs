@@ -3,6 +3,7 @@
 mod automaton;
 mod cells;
 mod coordinates;
+mod openings;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -13,6 +14,8 @@ use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::model::{Problem, Start, Stones, Witness};
 use crate::sat::{Assignment, Branching, Cnf, Lit};
+
+pub use openings::Openings;
 
 /// The stones of one question.
 struct Cast<'a> {

@@ -4,11 +4,9 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Cnf, Lit};
+use super::{Cnf, Cube, Lit};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
-
-pub type Cube = Vec<Lit>;
 
 /// The literals that an encoder thinks worth splitting on, best first.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +17,7 @@ pub struct Branching {
 }
 
 /// At most `count` cubes. Together with the branches that propagation refutes, they cover every assignment.
-pub fn cubes(cnf: &Cnf, branching: &Branching, count: usize, budget: &Budget) -> Result<Vec<Cube>> {
+pub fn look_ahead(cnf: &Cnf, branching: &Branching, count: usize, budget: &Budget) -> Result<Vec<Cube>> {
     let Some(mut propagator) = Propagator::new(cnf) else { return Ok(vec![Cube::new()]) };
     let (root, mut leaves) = (propagator.trail.len(), Vec::new());
     // The cube that leaves most undecided is split next.
