@@ -54,6 +54,9 @@ impl Evaluator<'_> {
     pub(super) fn sequence_arithmetic(&mut self, operator: Operator, a: &Value, b: &Value) -> Result<Value> {
         use Value::{Guarded, Int, Lazy, List, Text, Tuple};
         match (operator, a, b) {
+            (_, Lazy(lazy), _) | (_, _, Lazy(lazy)) if !lazy.is_ray() => {
+                Err(Error::input("as in Python, a range takes no arithmetic; its list is `[i for i in range(...)]`"))
+            }
             (Operator::Add, Tuple(_), Tuple(_))
             | (Operator::Add, Text(_), Text(_))
             | (Operator::Add, List(_) | Lazy(_) | Guarded(_), List(_) | Lazy(_) | Guarded(_)) => {

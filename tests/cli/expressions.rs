@@ -35,6 +35,14 @@ fn bad_divisions_and_powers_are_refused() {
 }
 
 #[test]
+fn a_range_is_neither_joined_nor_repeated() {
+    for slip in ["range(3) * 2", "2 * range(3)", "range(2) + [1]", "rays((0, 0), 'rook')[0] + range(2)"] {
+        refuses(&rule(TWO, &format!("len({slip}) > 0")), "[i for i in range(...)]");
+    }
+    holds(TWO, "[i for i in range(2)] * 2 == [0, 1, 0, 1] and len(rays((0, 0), 'rook')[0] * 2) == 2");
+}
+
+#[test]
 fn only_known_operands_short_circuit() {
     holds(ONE, "(True or q[5, 5]) and implies(False, q[5, 5]) and (1 if True else 1 // 0)");
     refuses(&rule(ONE, "q[0, 0] or q[5, 5]"), "off the board");
