@@ -9,11 +9,14 @@ use crate::search::stones::Search;
 
 /// The most positions to sample, over all lengths of play.
 const SAMPLES: usize = 1_600_000;
+/// The most stones that they may hold, which bounds the memory if plays are long.
+const SAMPLED_STONES: usize = 1 << 26;
 
 /// At most `count` cubes that together cover every solution.
 pub fn cubes(problem: &Problem, encoding: &Encoding, count: usize, budget: &Budget) -> Result<Vec<Cube>> {
-    if let (Kind::Stones(rules), Some(openings), false) =
-        (&problem.kind, encoding.openings(), problem.board.is_finite())
+    if let (Kind::Stones(rules), Some(openings)) = (&problem.kind, encoding.openings())
+        && !problem.board.is_finite()
+        && count > 1
     {
         // A tree can be too bushy to sample, or too thin to cut up, and still have a hard formula.
         match samples(problem, rules, openings, count, budget) {
@@ -39,7 +42,8 @@ fn samples(
     budget: &Budget,
 ) -> Result<Vec<Sample>> {
     let (length, mut samples) = (openings.length(), Vec::new());
-    let width = (20 * count).max(1000).min(SAMPLES / length.max(1));
+    let room = SAMPLES.min(SAMPLED_STONES / length.max(1));
+    let width = (20 * count).max(1000).min(room / length.max(1));
     Search::new(&problem.board, rules, false)?.sample(
         (width, length),
         budget,
@@ -47,4 +51,80 @@ fn samples(
         |play, weight| samples.push(openings.sample(play, weight)),
     )?;
     Ok(samples)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::encode::{Recipe, encode};
+    use crate::model::problem;
+    use crate::random::{self, STONE_RULES, cases, pick};
+    use crate::sat::{Incremental, Solver, Varisat, Verdict};
+    use crate::solve::cover;
+
+    fn encoding(problem: &Problem, placed: usize, symmetry: bool) -> Encoding {
+        let target = problem.stones().value_with(placed).into();
+        encode(problem, Some(target), Recipe::newest(symmetry), &Budget::unlimited()).unwrap()
+    }
+
+    fn infinite_stones(rng: &mut random::Rng) -> String {
+        let (lattice, rule) = (pick(rng, &["square", "hex", "triangle"]), pick(rng, STONE_RULES));
+        let (piece, start) = (random::piece(rng, lattice, 1, false), pick(rng, &["[1, 1]", "[1, 2]", "[1, 1, 1]"]));
+        format!("[board]\nlattice = '{lattice}'\n[stones]\nneighbours = '{piece}'\nstart = {start}\nrule = '{rule}'")
+    }
+
+    #[test]
+    fn no_solution_escapes_the_cubes() {
+        let (budget, mut most) = (Budget::unlimited(), 0);
+        for mut rng in cases(30) {
+            let text = infinite_stones(&mut rng);
+            let problem = problem(&text);
+            let encoding = encoding(&problem, rng.usize(..5), rng.bool());
+            let cubes = cubes(&problem, &encoding, rng.usize(1..20), &budget).unwrap();
+            let verdict = Varisat::default().solve(&cover(&encoding.cnf, &cubes), &[], None, &budget).unwrap();
+            assert!(matches!(verdict, Verdict::Unsatisfiable), "{text}");
+            most = most.max(cubes.len());
+        }
+        assert!(most > 10);
+    }
+
+    /// A sample that is read wrongly wastes cubes on parts of the formula that are empty.
+    #[test]
+    fn a_sample_that_places_every_stone_is_a_solution() {
+        let (budget, mut solved) = (Budget::unlimited(), 0);
+        for mut rng in cases(40) {
+            let text = infinite_stones(&mut rng);
+            let problem = problem(&text);
+            let encoding = encoding(&problem, 4, rng.bool());
+            let (openings, mut solver) = (encoding.openings().unwrap(), Incremental::new(&budget));
+            let (ladders, mut samples) =
+                (openings.ladders(), samples(&problem, problem.stones(), openings, 1, &budget).unwrap());
+            samples.retain(|sample| sample.values.iter().flatten().count() == ladders.len());
+            for sample in rng.choose_multiple(samples.iter(), 10) {
+                let values = ladders.iter().zip(sample.values.iter().flatten());
+                let fixed: Cube =
+                    values.flat_map(|(ladder, &value)| ladder.differs(value.into()).map(|lit| !lit)).collect();
+                assert!(matches!(solver.solve(&encoding.cnf, &fixed).unwrap(), Verdict::Satisfiable(_)), "{text}");
+                solved += 1;
+            }
+        }
+        assert!(solved > 100);
+    }
+
+    #[test]
+    fn a_tree_too_bushy_to_sample_is_still_cut_up() {
+        let problem = problem("[stones]\nstart = [1, 2, 3, 4, 5, 6, 7]\nrule = 'touching >= 3'");
+        let (encoding, budget) = (encoding(&problem, 3, true), Budget::unlimited());
+        assert!(samples(&problem, problem.stones(), encoding.openings().unwrap(), 4, &budget).is_err());
+        assert_eq!(cubes(&problem, &encoding, 4, &budget).unwrap().len(), 4);
+    }
+
+    #[test]
+    fn cubes_are_frozen_because_checkpoints_refer_to_them() {
+        let digests = ["", "size = 5"].map(|size| {
+            let problem = problem(&format!("[board]\n{size}\n[stones]\nstart = [1, 1, 1]"));
+            crate::sealed::digest(&cubes(&problem, &encoding(&problem, 10, true), 12, &Budget::unlimited()).unwrap())
+        });
+        insta::assert_snapshot!(digests.join("\n"));
+    }
 }
