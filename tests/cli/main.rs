@@ -11,6 +11,7 @@ mod limits;
 mod manual;
 mod pictures;
 mod published;
+mod recipes;
 mod results;
 mod sandbox;
 #[cfg(unix)]
