@@ -31,14 +31,18 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> Result<Source> {
-        let mut text = String::new();
-        let length = std::fs::File::open(path)
-            .and_then(|file| file.take(limits::FILE_BYTES as u64 + 1).read_to_string(&mut text))
-            .map_err(Error::io("read", path))?;
-        if length > limits::FILE_BYTES {
-            return Err(Error::too_large(format!("{}: the file", path.display()), limits::FILE_BYTES, "bytes"));
+        let file = std::fs::File::open(path).map_err(Error::io("read", path))?;
+        Source::from_reader(&path.display().to_string(), file)
+    }
+
+    /// A byte that is not UTF-8 does no harm in a comment, and anywhere else it is refused in its place.
+    pub fn from_reader(name: &str, reader: impl Read) -> Result<Source> {
+        let mut bytes = Vec::new();
+        reader.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::io("read", name.as_ref()))?;
+        if bytes.len() > limits::FILE_BYTES {
+            return Err(Error::too_large(format!("{name}: the file"), limits::FILE_BYTES, "bytes"));
         }
-        Ok(Source::new(&path.display().to_string(), &text))
+        Ok(Source::new(name, &String::from_utf8_lossy(&bytes)))
     }
 
     pub fn name(&self) -> &str {
@@ -211,6 +215,11 @@ impl Display for Error {
 
 impl std::error::Error for Error {}
 
+/// `None` for work that can be done without, if it fails. A stop still ends everything.
+pub(crate) fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
+}
+
 /// The name that `word` is a slip for, if one is close enough.
 pub(crate) fn likely_meant<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |name: &&str| strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase());
@@ -227,4 +236,21 @@ pub(crate) fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item 
         }
         _ => format!("unknown {what} `{word}`"),
     }
+}
+
+/// What to do about a character that a web page, a word processor or an old encoding has brought in.
+pub(crate) fn stray_character(text: &str) -> Option<String> {
+    text.chars().find_map(|c| {
+        let code = u32::from(c);
+        Some(match c {
+            '“' | '”' | '‘' | '’' => "write straight quotes (\"), not curly ones".to_owned(),
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => format!("replace the no-break space (U+{code:04X}) by a plain one"),
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+                format!("delete the invisible character U+{code:04X}")
+            }
+            char::REPLACEMENT_CHARACTER | '\0' => "save the file as UTF-8".to_owned(),
+            _ if c.is_whitespace() && !c.is_ascii() => format!("replace the space U+{code:04X} by a plain one"),
+            _ => return None,
+        })
+    })
 }

@@ -50,7 +50,7 @@ impl Vectors {
     }
 }
 
-/// Bytes that this process may use: physical memory, or its address-space limit if that is less.
+/// Bytes that this process may use: the least of physical memory, its address-space limit and its cgroup's.
 #[cfg(unix)]
 pub fn memory() -> u64 {
     let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
@@ -59,7 +59,25 @@ pub fn memory() -> u64 {
         libc::getrlimit(libc::RLIMIT_AS, &mut limit);
         (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE))
     };
-    (pages as u64).saturating_mul(page_size as u64).min(limit.rlim_cur as _)
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let allowed = cgroup_limit(&groups, std::path::Path::new("/sys/fs/cgroup")).unwrap_or(u64::MAX);
+    (pages as u64).saturating_mul(page_size as u64).min(limit.rlim_cur as _).min(allowed)
+}
+
+/// The least limit on the cgroups listed in `groups`, or on any above them: Slurm limits the job, not its task.
+#[cfg(unix)]
+fn cgroup_limit(groups: &str, root: &std::path::Path) -> Option<u64> {
+    let limit = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        let (tree, file) = match controllers {
+            "" => (root.to_owned(), "memory.max"),
+            _ if controllers.split(',').any(|name| name == "memory") => (root.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        let read = |group| std::fs::read_to_string(tree.join(group).join(file)).ok()?.trim().parse().ok();
+        std::path::Path::new(group).ancestors().filter_map(read).min()
+    };
+    groups.lines().filter_map(limit).min()
 }
 
 #[cfg(not(unix))]
@@ -75,5 +93,26 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn the_tightest_cgroup_above_the_process_sets_the_limit() {
+        let root = tempfile::tempdir().unwrap();
+        for (file, limit) in [
+            ("job/memory.max", "5000\n"),
+            ("job/task/memory.max", "max\n"),
+            ("memory/old/memory.limit_in_bytes", "9000\n"),
+            ("memory/memory.limit_in_bytes", "7000\n"),
+        ] {
+            std::fs::create_dir_all(root.path().join(file).parent().unwrap()).unwrap();
+            std::fs::write(root.path().join(file), limit).unwrap();
+        }
+        let limit = |groups| super::cgroup_limit(groups, root.path());
+        assert_eq!(limit("0::/job/task\n"), Some(5000));
+        assert_eq!(limit("4:cpu:/job\n3:memory:/old\n"), Some(7000));
+        assert_eq!(limit("0::/elsewhere\n"), None);
     }
 }

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
+use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
@@ -106,9 +107,10 @@ impl Board {
     }
 
     /// Makes a hole of every cell of a finite board that `keep` rejects.
-    pub fn retain(mut self, mut keep: impl FnMut(Cell) -> Result<bool>) -> Result<Board> {
+    pub fn retain(mut self, budget: &Budget, mut keep: impl FnMut(Cell) -> Result<bool>) -> Result<Board> {
         let Some(frame) = self.frame else { return Ok(self) };
         for (offset, cell) in frame.cells().enumerate() {
+            budget.check_at(offset as u64)?;
             if self.contains(cell) && !keep(cell)? {
                 self.holes.resize(frame.volume().div_ceil(64), 0);
                 self.holes[offset / 64] |= 1 << (offset % 64);
@@ -198,9 +200,10 @@ impl Board {
     }
 
     /// For each cell, by number, the numbers of the cells that the piece reaches.
-    pub fn links(&self, piece: &Piece) -> Result<Vec<Vec<u32>>> {
+    pub fn reach(&self, piece: &Piece, budget: &Budget) -> Result<Vec<Vec<u32>>> {
         let (listing, mut total) = (self.listing()?, 0);
         let links = listing.cells.iter().map(|&cell| {
+            budget.check()?;
             let moves = self.moves(cell, piece);
             total += moves.len();
             if total > limits::LINKS {
@@ -212,15 +215,17 @@ impl Board {
     }
 
     /// The maximal lines of the piece's repeated steps, each in order from its least end.
-    pub fn lines(&self, piece: &Piece) -> Result<Vec<Vec<Cell>>> {
+    pub fn lines(&self, piece: &Piece, budget: &Budget) -> Result<Vec<Vec<Cell>>> {
         let listing = self.listing()?;
         let repeated = piece.steps(Cell::ORIGIN).iter().filter(|step| step.repeated);
-        let mut lines = Vec::new();
+        let (mut lines, mut cells) = (Vec::new(), listing.cells.clone());
+        cells.sort_unstable_by_key(|cell| cell.0);
         for axis in repeated.map(|step| step.vector.0.max((-step.vector).0)).sorted().dedup() {
             let mut seen = vec![false; listing.cells.len()];
             // The first cell met of each line is its end, or on a closed line its least cell.
-            for &cell in listing.cells.iter().sorted_by_key(|cell| cell.0) {
+            for &cell in &cells {
                 if !seen[listing.number_of(cell)] {
+                    budget.check()?;
                     let along = |vector| self.ray(cell, Step { vector, repeated: true });
                     let (ahead, mut line) = (along(Cell(axis)).collect_vec(), along(-Cell(axis)).collect_vec());
                     line.reverse();

@@ -1,8 +1,10 @@
 //! The symmetries of a finite board.
 
-use itertools::Itertools;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::{Board, Cell, Motion, Turn};
+use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
@@ -11,11 +13,12 @@ pub type Permutation = Vec<u32>;
 
 impl Board {
     /// The distinct permutations by which `turns` and torus shifts keep the cells and givens, the identity first.
-    pub fn symmetries(&self, turns: &[Turn]) -> Result<Vec<Permutation>> {
+    pub fn symmetries(&self, turns: &[Turn], budget: &Budget) -> Result<Vec<Permutation>> {
         let cells = &self.listing()?.cells;
         let Some(&first) = cells.first() else { return Ok(vec![Vec::new()]) };
         let mut motions = Vec::new();
         for &turn in turns {
+            budget.check()?;
             if self.wraps() {
                 motions.extend(cells.iter().filter_map(|&to| self.lattice.motion(turn, first, to)));
             } else {
@@ -28,7 +31,12 @@ impl Board {
         if motions.len().saturating_mul(cells.len()) > limits::SYMMETRY_ENTRIES {
             return Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells"));
         }
-        Ok(motions.iter().filter_map(|motion| self.permutation(motion)).unique().collect())
+        let mut group = IndexSet::<_, FxBuildHasher>::default();
+        for motion in &motions {
+            budget.check()?;
+            group.extend(self.permutation(motion));
+        }
+        Ok(group.into_iter().collect())
     }
 
     fn permutation(&self, motion: &Motion) -> Option<Permutation> {
@@ -44,7 +52,9 @@ impl Board {
             let image = self.wrap(motion.apply(cell));
             listing.number(image).filter(|_| self.given(image) == self.given(cell)).map(|number| number as u32)
         };
-        listing.cells.iter().map(image).collect::<Option<Permutation>>().filter(|images| images.iter().all_unique())
+        let mut is_taken = vec![false; listing.cells.len()];
+        let is_new = |&number: &u32| !std::mem::replace(&mut is_taken[number as usize], true);
+        listing.cells.iter().map(image).collect::<Option<Permutation>>().filter(|images| images.iter().all(is_new))
     }
 }
 
@@ -56,7 +66,7 @@ mod tests {
     fn groups_have_their_known_orders() {
         let order = |lattice: Lattice, sides: &[i64], wrap| {
             let board = Board::new(lattice, Some(Frame::new(Cell::ORIGIN, sides, wrap).unwrap()));
-            board.symmetries(lattice.turns()).unwrap().len()
+            board.symmetries(lattice.turns(), &crate::budget::Budget::unlimited()).unwrap().len()
         };
         let (flat, cylinder, torus) = ([false; 3], [true, false, false], [true, true, false]);
         assert_eq!(order(Lattice::Square, &[4, 4], flat), 8);

@@ -83,7 +83,7 @@ fn read_input(path: &Path) -> Result<Source> {
     if path != Path::new("-") {
         return Source::read(path);
     }
-    Ok(Source::new("standard input", &std::io::read_to_string(std::io::stdin()).map_err(Error::io("read", path))?))
+    Source::from_reader("standard input", std::io::stdin())
 }
 
 impl Limits {

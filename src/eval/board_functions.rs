@@ -81,6 +81,7 @@ impl Evaluator<'_> {
     fn cell_list(&mut self, cells: &[Cell]) -> Result<Value> {
         let board = self.scope.board()?;
         self.meter.hold(cells.len())?;
+        self.spend(1)?;
         // Sharing the tuples of `cells` saves making each anew.
         Ok(Value::List(match (&self.cache.cells, board.listing()) {
             (Some(all), Ok(listing)) => cells.iter().map(|&cell| all[listing.number_of(cell)].clone()).collect(),
@@ -118,7 +119,7 @@ impl Evaluator<'_> {
             return Err(Error::input(format!("`{text}` has no repeated step, and so no lines")));
         }
         if !self.cache.lines.contains_key(text) {
-            let lines = self.cell_lists(&self.scope.board()?.lines(&piece)?)?;
+            let lines = self.cell_lists(&self.scope.board()?.lines(&piece, self.budget)?)?;
             self.cache.lines.insert(text.clone(), lines);
         }
         Ok(self.cache.lines[text].clone())
@@ -137,6 +138,7 @@ impl Evaluator<'_> {
         for (from, &cell) in cells.iter().enumerate() {
             let moves = board.moves(cell, &piece);
             self.meter.hold(moves.len())?;
+            self.spend(1)?;
             edges.extend(moves.iter().filter_map(|to| cells.binary_search(to).ok()).map(|to| (from as u32, to as u32)));
         }
         if present.iter().any(|&guard| guard != Bit::TRUE) {

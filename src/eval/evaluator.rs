@@ -63,6 +63,7 @@ impl<'a> Evaluator<'a> {
         finish: impl FnOnce(&mut Self, Value) -> Result<T>,
     ) -> Result<T> {
         self.meter.restart();
+        self.spend(1)?;
         let value = self.enter(formula, arguments.iter().map(|&value| Value::Int(value)));
         let finished = value.and_then(|value| finish(self, value));
         finished.map_err(|error| error.at(&formula.expr.span).context(&formula.label).within(&self.scope.source))

@@ -31,12 +31,15 @@ impl IntFunction {
 
     #[inline]
     pub fn call(&self, arguments: &[i64]) -> Result<i64> {
-        self.compiled.as_ref().and_then(|compiled| compiled(arguments)).map_or_else(|| self.interpret(arguments), Ok)
+        self.compiled
+            .as_ref()
+            .and_then(|compiled| compiled(arguments))
+            .map_or_else(|| self.interpret(arguments, &self.budget), Ok)
     }
 
     /// The same value by way of the evaluator alone.
-    pub fn interpret(&self, arguments: &[i64]) -> Result<i64> {
-        Evaluator::new(&self.scope, &self.budget).run(&self.formula, arguments, |_, value| value.int())
+    pub fn interpret(&self, arguments: &[i64], budget: &Budget) -> Result<i64> {
+        Evaluator::new(&self.scope, budget).run(&self.formula, arguments, |_, value| value.int())
     }
 }
 

@@ -85,6 +85,7 @@ impl Evaluator<'_> {
             },
             _ => self.eval_all(arguments).and_then(|arguments| self.apply(builtin, &arguments)),
         }?;
+        self.spend(0)?;
         if value.is_number() {
             self.meter.held = held;
         }
@@ -131,10 +132,11 @@ impl Evaluator<'_> {
                 let (items, size) = (self.guarded_items(&arguments[0])?, self.count(&arguments[1])?);
                 self.meter.hold((binomial(items.len(), size) as usize).saturating_mul(size.saturating_add(1)))?;
                 let tuples = items.iter().combinations(size.min(items.len() + 1)).map(|chosen| {
+                    self.spend(size)?;
                     let tuple = Value::Tuple(chosen.iter().map(|item| item.1.clone()).collect());
-                    (self.graph.and(chosen.iter().map(|item| item.0)), tuple)
+                    Ok((self.graph.and(chosen.iter().map(|item| item.0)), tuple))
                 });
-                Ok(Value::list(tuples.collect()))
+                tuples.collect::<Result<_>>().map(Value::list)
             }
             Builtin::Gcd => self.number(Linear::constant(integers()?.into_iter().map(Wide::from).fold(0, ir::gcd))),
             Builtin::IsPrime => Ok(Value::Int(integers::is_prime(integers()?[0]).into())),
@@ -231,6 +233,7 @@ impl Evaluator<'_> {
     }
 
     fn order(&mut self, a: &Value, b: &Value) -> Result<Ordering> {
+        self.spend(1)?;
         match (self.less(a, b)?.as_constant(), self.less(b, a)?.as_constant()) {
             (Some(less), Some(greater)) => Ok(greater.cmp(&less)),
             _ => Err(Error::input("only constants can be put in order, and these depend on variables")),
@@ -263,7 +266,7 @@ impl Evaluator<'_> {
             return Ok(Bit::constant(items.iter().filter_map(|item| item.1.int().ok()).all_unique()));
         } else if let Ok(numbers) = items.iter().map(|item| Ok((item.0, item.1.linear()?))).collect::<Result<Vec<_>>>()
         {
-            return self.graph.all_different(&numbers);
+            return self.graph.all_different(&numbers, self.budget);
         }
         let mut rules = Vec::new();
         for [a, b] in items.iter().array_combinations() {

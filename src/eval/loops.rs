@@ -22,16 +22,18 @@ pub struct Meter {
     steps: u64,
     /// Values in lists that may still be alive.
     pub held: usize,
+    /// Steps taken and values handled since the clock was last read.
+    work: usize,
 }
 
 impl Meter {
     pub fn restart(&mut self) {
-        *self = Meter::default();
+        *self = Meter { work: self.work, ..Meter::default() };
     }
 
     /// Call this before making a list of `items` values.
     pub fn hold(&mut self, items: usize) -> Result<()> {
-        self.held = self.held.saturating_add(items);
+        (self.held, self.work) = (self.held.saturating_add(items), self.work.saturating_add(items));
         if self.held > limits::LIST_ITEMS {
             return Err(Error::too_large("the list", limits::LIST_ITEMS, "values held at one time"));
         }
@@ -59,7 +61,18 @@ impl<'a> Evaluator<'a> {
             return Err(too_many_steps());
         }
         self.graph.check_size()?;
-        self.budget.check_at(self.meter.steps)
+        self.spend(1)
+    }
+
+    /// Reads the clock now and then, by the work done: one step of a loop may handle millions of values.
+    #[inline]
+    pub(super) fn spend(&mut self, work: usize) -> Result<()> {
+        self.meter.work = self.meter.work.saturating_add(work);
+        if self.meter.work < 1024 {
+            return Ok(());
+        }
+        self.meter.work = 0;
+        self.budget.check()
     }
 
     pub(super) fn comprehension(&mut self, element: &Expr, clauses: &[Clause]) -> Result<Value> {

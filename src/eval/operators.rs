@@ -41,6 +41,9 @@ impl Evaluator<'_> {
         let (mut value, mut nesting) = (self.eval(first)?, 0);
         for (operator, operand) in rest {
             let operand = self.eval(operand)?;
+            if let Value::Sum(sum) = &value {
+                self.spend(sum.terms().len())?;
+            }
             value = self.arithmetic(*operator, &value, &operand)?;
             nesting +=
                 usize::from(matches!(value, Value::Sum(_)) && !matches!(operator, Operator::Add | Operator::Subtract));
@@ -101,7 +104,9 @@ impl Evaluator<'_> {
         match (a, b) {
             (Tuple(_), Tuple(_)) | (List(_) | Lazy(_), List(_) | Lazy(_)) => {
                 self.step()?;
-                Ok(Some([self.items(a)?, self.items(b)?]))
+                let pair = [self.items(a)?, self.items(b)?];
+                self.spend(pair[0].len().min(pair[1].len()))?;
+                Ok(Some(pair))
             }
             (odd @ (Guarded(_) | Grid(_) | Given), _) | (_, odd @ (Guarded(_) | Grid(_) | Given)) => {
                 Err(Error::input(format!("cannot compare {}", odd.describe())))

@@ -20,7 +20,7 @@ const CHESS: [(&str, Leaps); 6] = [
 ];
 
 pub(super) fn is_piece(name: &str) -> bool {
-    GENERAL.contains(&name) || CHESS.iter().any(|entry| entry.0 == name)
+    GENERAL.into_iter().chain(CHESS.map(|entry| entry.0)).any(|known| known.eq_ignore_ascii_case(name))
 }
 
 impl Evaluator<'_> {
@@ -33,8 +33,8 @@ impl Evaluator<'_> {
             Form::Arithmetic(first, rest) if rest.iter().all(|part| part.0 == Operator::Add) => {
                 rest.iter().try_fold(self.add_term(piece, first)?, |piece, part| self.add_term(piece, &part.1))
             }
-            Form::Name(name) => self.add_named(piece, &name.text, &[]),
-            Form::Call(name, arguments) => self.add_named(piece, &name.text, arguments),
+            Form::Name(name) => self.add_named(piece, &name.text.to_lowercase(), &[]),
+            Form::Call(name, arguments) => self.add_named(piece, &name.text.to_lowercase(), arguments),
             _ => Err(Error::input("a piece is made of terms joined by `+`, such as `queen + leap(1, 2)`")),
         };
         piece.map_err(|error| error.at(&term.span))

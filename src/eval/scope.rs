@@ -120,6 +120,14 @@ struct Binder<'a> {
 impl Binder<'_> {
     /// Returns how deep the expression is, through the definitions that it uses.
     fn expr(&mut self, expr: &mut Expr) -> Result<usize> {
+        // TOML spells these in lower case. A model's own names come first.
+        if let Form::Name(Name { text, .. }) = &expr.form
+            && let Ok(truth) = text.to_lowercase().parse::<bool>()
+            && !self.scope.globals.contains_key(text)
+            && self.visible.iter().all(|local| local.0 != *text)
+        {
+            expr.form = Form::Int(truth.into());
+        }
         let depth = 1 + match &mut expr.form {
             Form::Int(_) | Form::Text(_) => 0,
             Form::Name(name) => self.name(name, None)?,

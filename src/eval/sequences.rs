@@ -19,7 +19,10 @@ impl Evaluator<'_> {
                 self.meter.hold(lazy.length() as usize)?;
                 Ok(lazy.items().collect())
             }
-            Value::Text(text) => Ok(text.chars().map(|letter| Value::Text(letter.to_string().into())).collect()),
+            Value::Text(text) => {
+                self.spend(text.len())?;
+                Ok(text.chars().map(|letter| Value::Text(letter.to_string().into())).collect())
+            }
             Value::Guarded(_) => Err(sequence.is_not("a list of known length")),
             other => Err(other.is_not("a list")),
         }

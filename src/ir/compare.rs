@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{Atom, Bit, Gate, Graph, Linear, Wide, floor_div};
+use crate::budget::Budget;
 use crate::diagnostic::Result;
 
 impl Graph {
@@ -74,7 +75,7 @@ impl Graph {
     }
 
     /// Whether no two of the values whose guards hold are equal.
-    pub fn all_different(&mut self, items: &[(Bit, Linear)]) -> Result<Bit> {
+    pub fn all_different(&mut self, items: &[(Bit, Linear)], budget: &Budget) -> Result<Bit> {
         let width = |(_, value): &(Bit, Linear)| Some(self.bounds(value)).map_or(0, |(low, high)| high - low + 1);
         let (count, widths) = (items.len() as Wide, items.iter().map(width).sum::<Wide>());
         let mut rules = Vec::new();
@@ -84,6 +85,7 @@ impl Graph {
                 let clash = [*guard_a, *guard_b, self.equals(&(a - b), 0)];
                 rules.push(!self.and(clash));
                 self.check_size()?;
+                budget.check_at(rules.len() as u64)?;
             }
             return Ok(self.and(rules));
         }
@@ -92,8 +94,10 @@ impl Graph {
         }
         let mut takers: BTreeMap<Wide, Vec<Bit>> = BTreeMap::new();
         for (guard, item) in items {
+            budget.check()?;
             let (low, high) = self.bounds(item);
             for value in low..=high {
+                budget.check_at((value - low + 1) as u64)?;
                 let takes = [*guard, self.equals(item, value)];
                 takers.entry(value).or_default().push(self.and(takes));
                 self.check_size()?;
@@ -101,6 +105,7 @@ impl Graph {
         }
         let is_permutation = takers.len() == items.len() && items.iter().all(|item| item.0 == Bit::TRUE);
         for bits in takers.into_values() {
+            budget.check()?;
             rules.push(self.at_most(&Linear::sum(bits.iter().map(|&bit| bit.into())), 1));
             // This follows from the rest, but a solver would need the pigeonhole principle to see it.
             rules.extend(is_permutation.then(|| self.or(bits)));

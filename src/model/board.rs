@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use super::document::{Content, Item};
 use super::reader::Reader;
 use crate::board::{Board, Cell, Frame, Lattice, Piece};
-use crate::diagnostic::{Error, Result, unknown};
+use crate::diagnostic::{Error, Result};
 
 pub const AXES: [&str; 3] = ["x", "y", "z"];
 
 pub fn lattice(document: &Item) -> Result<Lattice> {
     let Some(item) = document.get("board").and_then(|board| board.get("lattice")) else { return Ok(Lattice::Square) };
-    let name = item.text()?;
-    let lattice = Lattice::ALL.into_iter().find(|lattice| lattice.name() == name);
-    lattice.ok_or_else(|| item.error(unknown("lattice", name, Lattice::ALL.map(Lattice::name))))
+    item.choice("lattice", &Lattice::ALL.map(|lattice| (lattice.name(), lattice)))
 }
 
 pub fn read(reader: &Reader, document: &Item, lattice: Lattice) -> Result<Board> {
@@ -29,29 +27,27 @@ pub fn read(reader: &Reader, document: &Item, lattice: Lattice) -> Result<Board>
         None => return Ok(Board::new(lattice, None)),
         Some(item) if item.name == "size" => sized(reader, item, lattice, wrap)?,
         Some(item) if item.name == "radius" => round(reader, item, lattice)?,
-        Some(item) => drawn(item, lattice)?,
+        Some(item) => drawn(reader, item, lattice)?,
     };
     let Some(condition) = table.get("where") else { return Ok(board) };
     let condition = reader.function(condition, &AXES[..lattice.dimension()])?;
-    let mut tried = 0;
-    board.retain(|cell| {
-        tried += 1;
-        reader.budget.check_at(tried)?;
-        Ok(condition.call(&cell.0.map(i64::from)[..lattice.dimension()])? != 0)
-    })
+    board.retain(reader.budget, |cell| Ok(condition.call(&cell.0.map(i64::from)[..lattice.dimension()])? != 0))
 }
 
 fn wrapped_axes(table: &Item, lattice: Lattice) -> Result<[bool; 3]> {
-    let (axes, mut wrap) = (&AXES[..lattice.dimension()], [false; 3]);
-    match table.get("wrap") {
-        Some(Item { content: Content::Array(names), .. }) => {
+    let (axes, mut wrap) = (&[("x", 0), ("y", 1), ("z", 2)][..lattice.dimension()], [false; 3]);
+    match (table.get("wrap"), table.flag("wrap")) {
+        (_, Ok(wraps)) => wrap[..axes.len()].fill(wraps),
+        (Some(Item { content: Content::Array(names), .. }), _) => {
             for item in names {
-                let name = item.text()?;
-                let axis = axes.iter().position(|&axis| axis == name);
-                wrap[axis.ok_or_else(|| item.error(unknown("axis", name, axes.iter().copied())))?] = true;
+                wrap[item.choice("axis", axes)?] = true;
             }
         }
-        _ => wrap[..axes.len()].fill(table.flag("wrap")?),
+        _ => {
+            let advice = "write `true` for a torus, or a list of axes such as [\"x\"] for a cylinder; \
+                          twisted boards, such as Möbius strips and Klein bottles, are not supported";
+            return Err(table.require("wrap")?.error(advice));
+        }
     }
     Ok(wrap)
 }
@@ -80,11 +76,13 @@ fn round(reader: &Reader, item: &Item, lattice: Lattice) -> Result<Board> {
     let board = Board::new(lattice, Some(Frame::new(-corner, &sides, [false; 3]).map_err(|error| item.blame(error))?));
     match lattice {
         Lattice::Square | Lattice::Cubic => Ok(board),
-        Lattice::Hex | Lattice::Triangle => board.retain(|cell| Ok(lattice.king_distance(cell) <= radius)),
+        Lattice::Hex | Lattice::Triangle => {
+            board.retain(reader.budget, |cell| Ok(lattice.king_distance(cell) <= radius))
+        }
     }
 }
 
-fn drawn(item: &Item, lattice: Lattice) -> Result<Board> {
+fn drawn(reader: &Reader, item: &Item, lattice: Lattice) -> Result<Board> {
     if lattice == Lattice::Cubic {
         return Err(item.error("a drawing is flat; on the cubic lattice use `size` and `where`"));
     }
@@ -109,7 +107,7 @@ fn drawn(item: &Item, lattice: Lattice) -> Result<Board> {
         }
     }
     let frame = Frame::new(Cell::ORIGIN, &[width.unwrap_or(0) as i64, rows.len() as i64], [false; 3])?;
-    Ok(Board::new(lattice, Some(frame)).retain(|cell| Ok(given.contains_key(&cell)))?.with_given(given))
+    Ok(Board::new(lattice, Some(frame)).retain(reader.budget, |cell| Ok(given.contains_key(&cell)))?.with_given(given))
 }
 
 pub fn short_side_warning(board: &Board, piece: &Piece) -> Option<String> {

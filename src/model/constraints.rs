@@ -106,7 +106,7 @@ fn read_range(reader: &Reader, item: &Item) -> Result<(i64, i64)> {
     let text = item.text()?;
     let Some((low, high)) = text.split_once("..") else {
         let advice = "write \"bool\", or a range such as \"1..n\"";
-        return if text.trim() == "bool" { Ok((0, 1)) } else { Err(item.error(advice)) };
+        return if item.word()? == "bool" { Ok((0, 1)) } else { Err(item.error(advice)) };
     };
     let end = |part| {
         let formula = reader.scope.bind(format!("`{}`", item.path), item.expr_in(part)?, &[])?;

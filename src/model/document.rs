@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::{self, Key};
-use crate::diagnostic::{Error, Result, Source, Span, unknown};
+use crate::diagnostic::{Error, Result, Source, Span, stray_character, unknown};
 use crate::syntax::{self, Expr, Form};
 
 #[derive(Clone, Debug)]
@@ -31,12 +31,10 @@ pub enum Content {
 pub fn parse(source: &Source) -> Result<Item> {
     let table = DeTable::parse(source.text()).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
-        let line = source.text().get(span.start..).and_then(|rest| rest.lines().next()).unwrap_or("");
-        let advice = if line.contains(['“', '”', '‘', '’']) {
-            "; write straight quotes (\"), not curly ones"
-        } else {
-            ""
-        };
+        let (before, after) = source.text().split_at_checked(span.start).unwrap_or_default();
+        let parts = [after.lines().next(), before.rsplit('\n').next()];
+        let advice = parts.into_iter().flatten().find_map(stray_character);
+        let advice = advice.map_or(String::new(), |advice| format!("; {advice}"));
         source.error(&span, format!("this is not valid TOML: {}{advice}", error.message()))
     })?;
     let blank = Item {
@@ -135,8 +133,23 @@ impl Item {
         match self.get(name) {
             None => Ok(false),
             Some(&Item { content: Content::Flag(flag), .. }) => Ok(flag),
-            Some(other) => Err(other.error("expected `true` or `false`, in lower case and without quotes")),
+            Some(other) => {
+                let flag = other.word().ok().and_then(|word| word.parse().ok());
+                flag.ok_or_else(|| other.error("expected `true` or `false`"))
+            }
         }
+    }
+
+    /// A fixed word, such as a lattice's name, in lower case.
+    pub fn word(&self) -> Result<String> {
+        Ok(self.text()?.trim().to_lowercase())
+    }
+
+    /// What the word stands for among `choices`.
+    pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
+        let word = self.word()?;
+        let chosen = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
+        chosen.ok_or_else(|| self.error(unknown(what, &word, choices.iter().map(|choice| choice.0))))
     }
 
     pub fn text(&self) -> Result<&str> {

@@ -36,6 +36,7 @@ impl Game {
         };
         let available = board.frame().map(|frame| match order {
             Order::Listed { ref cells, .. } => cells.len(),
+            Order::Antidiagonals if frame.low == Cell::ORIGIN => board.size().unwrap_or(0),
             Order::Antidiagonals => frame.cells().filter(|&c| board.contains(c) && order.rank(c).is_some()).count(),
             _ => board.size().unwrap_or(0),
         });
@@ -68,7 +69,7 @@ impl Game {
 
 fn read_order(reader: &Reader, item: &Item, board: &Board) -> Result<Order> {
     const NAMED: [&str; 3] = ["spiral", "antidiagonals", "rows"];
-    match (item.text()?.trim(), board.lattice, board.frame()) {
+    match (item.word()?.as_str(), board.lattice, board.frame()) {
         ("spiral", Lattice::Square, _) => Ok(Order::SquareSpiral),
         ("spiral", Lattice::Hex, _) => Ok(Order::HexSpiral),
         (name @ "spiral", lattice, _) | (name @ "antidiagonals", lattice @ Lattice::Cubic, _) => {

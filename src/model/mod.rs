@@ -126,6 +126,20 @@ impl Model {
         }
     }
 
+    /// The lines that pose the question. `terms` and `[requires]` only describe it, so adding them voids no checkpoint.
+    pub(crate) fn posing_lines(&self) -> Vec<&str> {
+        let described = ["terms", "requires"].into_iter().filter_map(|key| self.document.get(key));
+        let items: Vec<&Item> =
+            described.flat_map(|item| item.entries().unwrap_or_default().iter().chain([item])).collect();
+        let poses = |line: &&str| {
+            let span = self.source.span_of(line);
+            !items.iter().any(|item| span.start < item.span.end && item.key_span.start < span.end)
+        };
+        let mut lines: Vec<&str> = self.text().lines().filter(poses).map(str::trim_end).collect();
+        while lines.pop_if(|line| line.is_empty()).is_some() {}
+        lines
+    }
+
     pub(crate) fn params(&self) -> &Params {
         &self.params
     }

@@ -41,6 +41,11 @@ pub fn read(model: &Model, budget: &Budget) -> Result<Problem> {
     {
         return Err(version.error(format!("this release reads version {} of the model format", keys::FORMAT)));
     }
+    for item in document.entries_of("requires")? {
+        if reader.int(item)? == 0 {
+            return Err(item.error(format!("the model is not valid for {}", super::show_params(&params))));
+        }
+    }
     constraints::declare_variables(document, reader.scope_mut())?;
     let definitions = document.entries_of("define")?.iter().map(|item| reader.define(item));
     let definitions = definitions.collect::<Result<Vec<_>>>()?;

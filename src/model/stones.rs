@@ -124,7 +124,7 @@ impl Stones {
 }
 
 fn read_start(reader: &Reader, item: &Item, board: &Board) -> Result<Start> {
-    if item.text().is_ok_and(|text| text.trim() == "any") {
+    if item.word().is_ok_and(|word| word == "any") {
         let endless = || item.error("any number of ones needs a finite board, and this one is infinite");
         return board.is_finite().then_some(Start::Any).ok_or_else(endless);
     }

@@ -3,6 +3,7 @@
 use super::document::Item;
 use super::reader::Reader;
 use crate::board::{Board, Cell, Piece};
+use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
@@ -39,7 +40,7 @@ impl Walk {
             },
             (None, start, true) => {
                 let start = start.map(|item| read_start(reader, item, board)).transpose()?;
-                check_ends(board, &piece, start).map_err(|error| table.blame(error))?;
+                check_ends(board, &piece, start, reader.budget).map_err(|error| table.blame(error))?;
                 Region::Board { start }
             }
         };
@@ -51,15 +52,17 @@ impl Walk {
         board: &Board,
         piece: &Piece,
         starts: &[Cell],
+        budget: &Budget,
         mut allowed: impl FnMut(Cell, Cell) -> bool,
-    ) -> Vec<Cell> {
+    ) -> Result<Vec<Cell>> {
         let mut reached: indexmap::IndexSet<Cell, rustc_hash::FxBuildHasher> = starts.iter().copied().collect();
         let mut next = 0;
         while let Some(&cell) = reached.get_index(next) {
             reached.extend(piece.targets(cell).map(|to| board.wrap(to)).filter(|&to| allowed(cell, to)));
             next += 1;
+            budget.check_at(next as u64)?;
         }
-        reached.into_iter().collect()
+        Ok(reached.into_iter().collect())
     }
 }
 
@@ -73,14 +76,15 @@ fn read_start(reader: &Reader, item: &Item, board: &Board) -> Result<Cell> {
 }
 
 /// Refuses a board on which the walker can get to a cell with no way off.
-fn check_ends(board: &Board, piece: &Piece, start: Option<Cell>) -> Result<()> {
+fn check_ends(board: &Board, piece: &Piece, start: Option<Cell>, budget: &Budget) -> Result<()> {
     let cells = &board.listing()?.cells;
     let on_board = |_, cell| board.contains(cell);
     let is_exit = |cell: &Cell| piece.targets(*cell).any(|target| !board.contains(board.wrap(target)));
     let exits: Vec<Cell> = cells.iter().copied().filter(is_exit).collect();
-    let mut escapes = Walk::reachable(board, &piece.reversed(), &exits, on_board);
+    let mut escapes = Walk::reachable(board, &piece.reversed(), &exits, budget, on_board)?;
     escapes.sort_unstable();
-    let visited = start.map_or_else(|| cells.clone(), |start| Walk::reachable(board, piece, &[start], on_board));
+    let visited =
+        start.map_or_else(|| Ok(cells.clone()), |start| Walk::reachable(board, piece, &[start], budget, on_board))?;
     match visited.into_iter().find(|cell| escapes.binary_search(cell).is_err()) {
         Some(cell) => {
             Err(Error::input(format!("the walk may never end: there is no way off from {}", board.lattice.show(cell))))

@@ -28,7 +28,8 @@ pub fn best_boards(board: &Board, rules: &Stones) -> Option<(usize, Boards)> {
     for (placed, &value) in rules.values().iter().enumerate() {
         let longer =
             layer.iter().cartesian_product(cells).map(|(stones, &cell)| [&stones[..], &[(value, cell)]].concat());
-        let next: BTreeSet<_> = longer.filter(|stones| replay(board, rules, stones).is_ok()).collect();
+        let next: BTreeSet<_> =
+            longer.filter(|stones| replay(board, rules, stones, &crate::budget::Budget::unlimited()).is_ok()).collect();
         if next.is_empty() {
             return (!layer.is_empty()).then_some((placed, layer));
         }

@@ -46,7 +46,7 @@ pub fn check(problem: &Problem, mut witness: Witness) -> Result<Checked> {
     let value = match (&problem.kind, &mut witness) {
         (Kind::Stones(rules), Witness::Stones(placed)) => {
             placed.sort_unstable();
-            Some(stones::replay(&problem.board, rules, placed)?)
+            Some(stones::replay(&problem.board, rules, placed, &Budget::unlimited())?)
         }
         (Kind::Constraints(rules), Witness::Assignment(values)) => {
             constraints::replay(problem, rules, values, &Budget::unlimited())?

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::board::{Board, Cell};
+use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::model::{Start, Stones};
 
 /// The value of a final board, whose stones are in increasing order.
-pub fn replay(board: &Board, rules: &Stones, stones: &[(i64, Cell)]) -> Result<i64> {
+pub fn replay(board: &Board, rules: &Stones, stones: &[(i64, Cell)], budget: &Budget) -> Result<i64> {
     let show = |cell| board.lattice.show(cell);
     let mut k = rules.start.largest();
     let starts: Vec<i64> = stones.iter().map(|stone| stone.0).take_while(|&value| value <= k).collect();
@@ -29,7 +30,7 @@ pub fn replay(board: &Board, rules: &Stones, stones: &[(i64, Cell)]) -> Result<i
             return illegal(format!("shares its cell with stone {other}"));
         }
         if index >= starts.len() {
-            let expected = rules.next.interpret(&[k])?;
+            let expected = rules.next.interpret(&[k], budget)?;
             if value != expected || expected <= k {
                 return illegal(format!("is out of turn: the stone after {k} is {expected}"));
             }
@@ -41,7 +42,7 @@ pub fn replay(board: &Board, rules: &Stones, stones: &[(i64, Cell)]) -> Result<i
             }
             let seen: Vec<i64> = neighbours.into_values().collect();
             let total = seen.iter().try_fold(0i64, |sum, &value| sum.checked_add(value)).ok_or_else(Error::overflow)?;
-            if rules.rule.interpret(&[k, total, seen.len() as i64])? == 0 {
+            if rules.rule.interpret(&[k, total, seen.len() as i64], budget)? == 0 {
                 return illegal(format!("breaks the rule: its earlier neighbours are {seen:?}, with total {total}"));
             }
         }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::lrat::ProofWriter;
 use super::{Cnf, Lit, Solver, Verdict, dimacs};
 use crate::budget::Budget;
@@ -76,6 +78,14 @@ impl External {
     }
 }
 
+/// The end of what a solver wrote besides its values, on one line.
+fn last_words(path: &Path) -> Option<String> {
+    let source = Source::read(path).ok()?;
+    let lines = source.text().lines().filter(|line| !line.trim().is_empty() && !line.starts_with("v "));
+    let words = lines.tail(3).map(|line| format!("{:.300}", line.replace(char::is_control, " ").trim())).join(" / ");
+    (!words.is_empty()).then_some(words)
+}
+
 impl Solver for External {
     fn solve(&self, cnf: &Cnf, cube: &[Lit], proof: Option<&Path>, budget: &Budget) -> Result<Verdict> {
         let program = &self.program;
@@ -84,8 +94,8 @@ impl Solver for External {
             return Err(self.writes_no_lrat());
         }
         let folder = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
-        let [question, answer, lrat] =
-            ["question.cnf", "answer.txt", "proof.lrat"].map(|name| folder.path().join(name));
+        let [question, answer, complaints, lrat] =
+            ["question.cnf", "answer.txt", "errors.txt", "proof.lrat"].map(|name| folder.path().join(name));
         let mut file = File::create(&question).map(BufWriter::new).map_err(Error::io("write", &question))?;
         dimacs::write(&mut file, cnf, cube, []).and_then(|()| file.flush()).map_err(Error::io("write", &question))?;
         let mut command = Command::new(program);
@@ -93,10 +103,15 @@ impl Solver for External {
             Some(_) => command.args(["--lrat", "--no-binary"]).arg(&question).arg(&lrat),
             None => command.arg(&question),
         };
-        let output = File::create(&answer).map_err(Error::io("write", &answer))?;
-        let started = Running::start(command.stdin(Stdio::null()).stdout(output).stderr(Stdio::null()));
+        let create = |path: &Path| File::create(path).map_err(Error::io("write", path));
+        let started =
+            Running::start(command.stdin(Stdio::null()).stdout(create(&answer)?).stderr(create(&complaints)?));
         let status = started.map_err(Error::io("run the solver", Path::new(program)))?.wait(budget)?;
-        let failed = |why: &str| Error::stopped(format!("the solver `{program}` {why} ({status})"));
+        let failed = |why: &str| {
+            let said = last_words(&complaints).or_else(|| last_words(&answer));
+            let said = said.map_or(String::new(), |words| format!("; it said: {words}"));
+            Error::stopped(format!("the solver `{program}` {why} ({status}){said}"))
+        };
         let verdict = Source::read(&answer).and_then(|answer| dimacs::read_answer(&answer, cnf.variables()));
         match (verdict.map_err(|error| failed(&format!("gave a bad answer: {}", error.message())))?, status.code()) {
             (Some(Verdict::Satisfiable(assignment)), Some(0 | 10)) => match assignment.first_broken(cnf, cube) {

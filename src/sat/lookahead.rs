@@ -18,6 +18,7 @@ pub struct Branching {
 
 /// At most `count` cubes. Together with the branches that propagation refutes, they cover every assignment.
 pub fn look_ahead(cnf: &Cnf, branching: &Branching, count: usize, budget: &Budget) -> Result<Vec<Cube>> {
+    budget.check()?;
     let Some(mut propagator) = Propagator::new(cnf) else { return Ok(vec![Cube::new()]) };
     let (root, mut leaves) = (propagator.trail.len(), Vec::new());
     // The cube that leaves most undecided is split next.

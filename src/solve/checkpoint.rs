@@ -59,8 +59,7 @@ impl Checkpoint {
     pub fn open(path: &Path, command: &str, settings: &[Model], options: &Options) -> Result<Checkpoint> {
         let params =
             settings.iter().map(|model| model.all_params(&Budget::unlimited()).map(|params| show_params(&params)));
-        let lines: Vec<&str> =
-            settings.iter().take(1).flat_map(|model| model.text().trim_end().lines().map(str::trim_end)).collect();
+        let lines: Vec<&str> = settings.iter().take(1).flat_map(Model::posing_lines).collect();
         let asked = (command, lines, params.collect::<Result<Vec<_>>>()?, options.target, options.no_symmetry);
         let question = sealed::digest(&asked);
         let stored = if path.exists() {

@@ -97,10 +97,10 @@ pub fn count(question: Question) -> Result<Outcome> {
 fn count_stones(question: Question, rules: &Stones, tally: &mut Tally) -> Result<Bound> {
     let board = &question.problem.board;
     if question.options.up_to_symmetry && board.is_finite() {
-        board.symmetries(&rules.piece.turns())?;
+        board.symmetries(&rules.piece.turns(), question.budget)?;
     }
     let (bound, found) = stones::exhaust(question, rules, &mut tally.standing, true)?;
-    let search = Search::new(board, rules, true)?;
+    let search = Search::new(board, rules, true, question.budget)?;
     let witnesses = found.best.into_values().flat_map(|best| best.witnesses);
     let layouts =
         witnesses.filter_map(|witness| if let Witness::Stones(layout) = witness { Some(layout) } else { None });
@@ -118,7 +118,8 @@ fn count_stones(question: Question, rules: &Stones, tally: &mut Tally) -> Result
 
 fn count_assignments(question: Question, rules: &Constraints, tally: &mut Tally) -> Result<Bound> {
     let (options, mut assumes) = (question.options, Vec::new());
-    let group = options.up_to_symmetry.then(|| counting_group(&question.problem.board, rules)).transpose()?;
+    let group =
+        options.up_to_symmetry.then(|| counting_group(&question.problem.board, rules, question.budget)).transpose()?;
     tally.group_order = group.as_ref().map_or(1, Vec::len);
     if rules.goal.is_some() {
         let bound = question.optimise(&mut tally.standing)?;

@@ -44,7 +44,7 @@ fn samples(
     let (length, mut samples) = (openings.length(), Vec::new());
     let room = SAMPLES.min(SAMPLED_STONES / length.max(1));
     let width = (20 * count).max(1000).min(room / length.max(1));
-    Search::new(&problem.board, rules, false)?.sample(
+    Search::new(&problem.board, rules, false, budget)?.sample(
         (width, length),
         budget,
         |play| openings.admits(play),

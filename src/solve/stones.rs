@@ -16,7 +16,7 @@ const WIDEST: [usize; 2] = [1 << 13, 1 << 20];
 const GROWTH: usize = 4;
 
 fn search<'a>(question: Question<'a>, rules: &'a Stones) -> Result<Search<'a>> {
-    Search::new(&question.problem.board, rules, !question.options.no_symmetry)
+    Search::new(&question.problem.board, rules, !question.options.no_symmetry, question.budget)
 }
 
 pub fn whole_board(question: Question, rules: &Stones, layout: &Layout) -> Result<Witness> {

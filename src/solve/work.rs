@@ -88,7 +88,7 @@ impl<'a> Runner<'a> {
         let (problem, budget) = (question.problem, question.budget);
         let engine = match (&task, &problem.kind) {
             (&Task::Stones { aim, symmetry }, Kind::Stones(rules)) => {
-                Engine::Stones(Box::new(Search::new(&problem.board, rules, symmetry)?), aim)
+                Engine::Stones(Box::new(Search::new(&problem.board, rules, symmetry, budget)?), aim)
             }
             (&Task::Islands { smallest, largest, fold }, Kind::Walk(rules)) => {
                 Engine::Islands(Islands::new(&problem.board, &rules.piece, smallest..=largest, fold, budget)?)

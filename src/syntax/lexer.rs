@@ -1,6 +1,6 @@
 //! Text to tokens, with advice for habits from other languages.
 
-use crate::diagnostic::{Error, Result, Span};
+use crate::diagnostic::{Error, Result, Span, stray_character};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -16,7 +16,7 @@ const KEYWORDS: [&str; 7] = ["and", "or", "not", "if", "else", "for", "in"];
 const SYMBOLS: [&str; 18] =
     ["**", "//", "==", "!=", "<=", ">=", "<", ">", "+", "-", "*", "%", "(", ")", "[", "]", ",", ":"];
 const ADVICE: [(&[&str], &str); 14] = [
-    (&["^"], "write `**` for a power"),
+    (&["^"], "write `!=` for the exclusive or of two conditions, or `**` for a power"),
     (&["="], "write `==` to compare; arguments go by position, without names"),
     (&["&&", "&"], "write `and`"),
     (&["||", "|"], "write `or`"),
@@ -80,7 +80,8 @@ fn next_token(rest: &str, first: char) -> (usize, Result<Token<'_>>) {
             return (habit.len(), Err(Error::input(format!("unexpected `{habit}`: {advice}"))));
         }
     }
-    (first.len_utf8(), Err(Error::input(format!("unexpected character `{}`", first.escape_debug()))))
+    let advice = stray_character(&first.to_string()).map_or(String::new(), |advice| format!(": {advice}"));
+    (first.len_utf8(), Err(Error::input(format!("unexpected character `{}`{advice}", first.escape_debug()))))
 }
 
 fn number(word: &str) -> Result<Token<'_>> {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use super::{Compiled, Lowering};
 use crate::board::{Board, Permutation};
-use crate::diagnostic::{Error, Result};
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result, optional};
 use crate::limits;
 use crate::model::Constraints;
 use crate::sat::gates;
@@ -35,17 +36,17 @@ fn exchange(size: usize, a: usize, b: usize) -> Vec<usize> {
 }
 
 /// The board's symmetries; none but the identity if no variable is on the board.
-fn board_group(board: &Board, rules: &Constraints) -> Result<Vec<Permutation>> {
+fn board_group(board: &Board, rules: &Constraints, budget: &Budget) -> Result<Vec<Permutation>> {
     if rules.variables.iter().any(|variable| variable.per_cell) {
-        board.symmetries(board.lattice.turns())
+        board.symmetries(board.lattice.turns(), budget)
     } else {
         Ok(vec![Vec::new()])
     }
 }
 
 /// The group of `count --up-to-symmetry`: the board's symmetries with the model's `swap`, on slots.
-pub fn counting_group(board: &Board, rules: &Constraints) -> Result<Vec<Permutation>> {
-    let (cells, size) = (board_group(board, rules)?, rules.variables.len());
+pub fn counting_group(board: &Board, rules: &Constraints, budget: &Budget) -> Result<Vec<Permutation>> {
+    let (cells, size) = (board_group(board, rules, budget)?, rules.variables.len());
     let generators = rules.swaps.iter().flat_map(|swap| swap.windows(2)).collect_vec();
     let mut swaps = IndexSet::from([(0..size).collect_vec()]);
     let mut next = 0;
@@ -106,7 +107,7 @@ impl Compiled<'_> {
         let pairs = (0..size).array_combinations().filter(|&[a, b]| rules.variables[a].is_like(&rules.variables[b]));
         let swaps =
             [identity.clone()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
-        let cells = board_group(board, rules).unwrap_or_default();
+        let cells = optional(board_group(board, rules, self.budget))?.unwrap_or_default();
         let moved = cells.iter().cartesian_product(&swaps).map(|(cells, swap)| on_slots(rules, cells, swap));
         let exchanged = line_exchanges(board).map(|cells| on_slots(rules, &cells, &identity));
         self.shown_to_hold(moved.chain(exchanged).unique())

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Cast;
 use crate::board::{Cell, Listing};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, optional};
 use crate::encode::{Encoding, Reading};
 use crate::model::{Problem, Start, Witness};
 use crate::sat::{Assignment, Branching, Cnf, Lit, gates};
@@ -20,7 +20,7 @@ struct Grid {
 }
 
 pub(super) fn encode(cast: &Cast) -> Result<Encoding> {
-    let (listing, links) = (cast.board.listing()?, cast.board.links(&cast.rules.piece)?);
+    let (listing, links) = (cast.board.listing()?, cast.board.reach(&cast.rules.piece, cast.budget)?);
     let (cells, stones) = (listing.cells.len(), cast.values.len());
     let mut cnf = Cnf::new();
     cnf.check_room(stones * (stones * cells + links.iter().map(Vec::len).sum::<usize>()))?;
@@ -61,7 +61,7 @@ pub(super) fn encode(cast: &Cast) -> Result<Encoding> {
         gates::lexically_at_most(&mut cnf, grid.on[stone].iter().copied().zip(grid.on[stone - 1].iter().copied()));
     }
     if let Some(first) = grid.on.get(cast.starts).filter(|_| cast.use_symmetry) {
-        let group = cast.board.symmetries(&cast.rules.piece.turns()).unwrap_or_default();
+        let group = optional(cast.board.symmetries(&cast.rules.piece.turns(), cast.budget))?.unwrap_or_default();
         (0..cells)
             .filter(|&cell| group.iter().any(|images| (images[cell] as usize) < cell))
             .for_each(|cell| cnf.add([!first[cell]]));

@@ -262,7 +262,7 @@ mod tests {
         for mut rng in cases(100) {
             let text = random::small_stones(&mut rng);
             let problem = problem(&text);
-            let search = Search::new(&problem.board, problem.stones(), true).unwrap();
+            let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
             let (goal, exact_from) = (rng.usize(..60), rng.usize(..8));
             let (beam, mut finds) = (Beam { width: 1 << 24, seed: 0, goal, exact_from }, Finds::new(Aim::Longest(0)));
             let found = search.root().map(|root| search.beam(root, beam, &mut finds, &Budget::unlimited()).unwrap());
@@ -274,7 +274,7 @@ mod tests {
     #[test]
     fn endings_that_are_too_large_to_search_stay_in_the_beam() {
         let problem = problem("[board]\nsize = 9\n[stones]\nstart = [1, 1]\nrule = 'touching == 2'");
-        let search = Search::new(&problem.board, problem.stones(), true).unwrap();
+        let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
         let mut finds = Finds::new(Aim::Longest(0));
         let beam = Beam { width: 8, seed: 0, goal: 60, exact_from: 0 };
         search.beam(search.root().unwrap(), beam, &mut finds, &Budget::unlimited()).unwrap();
@@ -287,7 +287,7 @@ mod tests {
         for mut rng in cases(40) {
             let (start, rule) = (pick(&mut rng, &["[1] * 4", "[1, 1, 2, 3]"]), pick(&mut rng, &STONE_RULES[..3]));
             let problem = problem(&format!("[board]\nsize = 12\n[stones]\nstart = '{start}'\nrule = '{rule}'"));
-            let search = Search::new(&problem.board, problem.stones(), true).unwrap();
+            let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
             let mut tuned = Tuned::new(&search, search.tables.as_ref().unwrap());
             loop {
                 let mut children = Vec::new();

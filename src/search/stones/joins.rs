@@ -43,6 +43,9 @@ impl Joiner<'_> {
                 }
             }
         }
+        if views.len() + 1 < self.frontiers.len() {
+            self.turn.budget.check()?;
+        }
         let first = views.last().map_or(0, |view| usize::from(view.0.0) + 1);
         for view in self.frontiers[first..].iter().flatten() {
             if touching + view.1.touching <= self.search.degree {
@@ -68,6 +71,7 @@ impl Joiner<'_> {
             return search.place(position, survey, self.turn, place, visit);
         };
         for motion in search.turns.iter().filter_map(|&turn| search.board.lattice.motion(turn, from, place.1)) {
+            self.turn.budget.check()?;
             // No stone placed so far may gain an earlier neighbour.
             let clashes = |stone: &Stone| {
                 let site = survey.site(place.0, motion.apply(stone.cell));

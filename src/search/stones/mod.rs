@@ -27,7 +27,7 @@ use std::collections::BTreeSet;
 
 use crate::board::{Board, Permutation, Piece, Turn};
 use crate::budget::Budget;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, optional};
 use crate::limits;
 use crate::machine::Vectors;
 use crate::model::{Start, Stones};
@@ -138,18 +138,19 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn new(board: &'a Board, rules: &'a Stones, use_symmetry: bool) -> Result<Search<'a>> {
+    pub fn new(board: &'a Board, rules: &'a Stones, use_symmetry: bool, budget: &Budget) -> Result<Search<'a>> {
         let mut search = Search::plain(board, rules);
         if use_symmetry {
             search.turns = rules.piece.turns();
         }
         if board.is_finite() {
             let identity = (0..board.listing()?.cells.len() as u32).collect();
-            search.group =
-                use_symmetry.then(|| board.symmetries(&search.turns).ok()).flatten().unwrap_or(vec![identity]);
-            search.degree = board.links(&rules.piece)?.iter().map(Vec::len).max().unwrap_or(0);
+            let group = use_symmetry.then(|| optional(board.symmetries(&search.turns, budget))).transpose()?;
+            search.group = group.flatten().unwrap_or(vec![identity]);
+            search.degree = board.reach(&rules.piece, budget)?.iter().map(Vec::len).max().unwrap_or(0);
         }
-        search.tables = Tables::new(&search);
+        search.tables = Tables::new(&search, budget);
+        budget.check()?;
         Ok(search)
     }
 

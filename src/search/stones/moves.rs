@@ -80,7 +80,10 @@ impl Search<'_> {
         let turn = Turn { k, supplies: supplies(&self.kinds, &position.unused, self.degree)?, budget };
         let survey = self.survey(position);
         if let Ok(listing) = self.board.listing() {
-            return listing.cells.iter().try_for_each(|&cell| self.place(position, &survey, &turn, (0, cell), visit));
+            return listing.cells.iter().zip(1..).try_for_each(|(&cell, tried)| {
+                budget.check_at(tried)?;
+                self.place(position, &survey, &turn, (0, cell), visit)
+            });
         }
         for (&place, _) in survey.0.iter().filter(|(_, site)| site.touching > 0) {
             self.place(position, &survey, &turn, place, visit)?;

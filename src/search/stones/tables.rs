@@ -3,6 +3,7 @@
 use super::Search;
 use super::lanes::{ByteSet, HEAVY};
 use crate::board::{Board, Cell, Frame, Listing};
+use crate::budget::Budget;
 use crate::model::Start;
 
 /// Added to the load of a cell that holds a stone.
@@ -58,14 +59,14 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// `None` if the model is outside what the tuned search handles.
-    pub fn new(search: &Search) -> Option<Tables> {
+    /// `None` if the model is outside what the tuned search handles, or the budget runs out.
+    pub fn new(search: &Search, budget: &Budget) -> Option<Tables> {
         let (board, rules) = (search.board, search.rules);
         let margin = rules.piece.reach().extent() * 2;
         let side = if board.lattice.dimension() == 3 { 24 } else { 64 };
         let window = Frame::new(Cell::ORIGIN, &vec![side.into(); board.lattice.dimension()], [false; 3]).ok()?;
         let arena = Board::new(board.lattice, Some(*board.frame().unwrap_or(&window)));
-        let arena = arena.retain(|cell| Ok(board.contains(cell))).ok()?;
+        let arena = arena.retain(budget, |cell| Ok(board.contains(cell))).ok()?;
         let too_wide = if board.is_finite() { arena.size()? > 1 << 12 } else { 3 * margin > side };
         if too_wide || rules.blocking || search.kinds.first().is_none_or(|&least| least < 1) {
             return None;
@@ -92,7 +93,7 @@ impl Tables {
             unloaded_levels,
             width: 0,
         };
-        tables.tabulate_rule(search)?;
+        tables.tabulate_rule(search, budget)?;
         let is_mutual = |cell: u16| tables.reach.of(cell).iter().all(|&other| tables.reach.of(other).contains(&cell));
         if search.kinds.len() <= 16 && search.degree <= 32 && (0..tables.is_border.len() as u16).all(is_mutual) {
             let rules =
@@ -104,7 +105,7 @@ impl Tables {
         Some(tables)
     }
 
-    fn tabulate_rule(&mut self, search: &Search) -> Option<()> {
+    fn tabulate_rule(&mut self, search: &Search, budget: &Budget) -> Option<()> {
         let (rules, degree) = (search.rules, search.degree as i64);
         let scale = if rules.counts_touching() { degree + 1 } else { 1 };
         let weight = |value: i64| value.checked_mul(scale)?.checked_add((scale > 1).into()).filter(|&w| w < 1 << 18);
@@ -117,6 +118,7 @@ impl Tables {
             let width = (weight(k).unwrap_or(1 << 18) * degree.min((level + starts) as i64)) as usize + 2;
             // A rule that fails on some load is left to the plain search, which fails only if it meets that load.
             let allows = |load: i64| {
+                budget.check_at(load as u64).ok()?;
                 let (total, touching) = (load / scale, if scale > 1 { load % scale } else { (load > 0).into() });
                 let is_possible =
                     (total == 0) == (touching == 0) && (scale == 1 || (touching..=touching * k).contains(&total));

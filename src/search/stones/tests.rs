@@ -12,7 +12,7 @@ use crate::referee::enumerate::best_boards;
 
 /// The search without tables, and with them on each set of vector instructions.
 fn versions<'a>(board: &'a Board, rules: &'a Stones, use_symmetry: bool) -> Vec<Search<'a>> {
-    let search = || Search::new(board, rules, use_symmetry).unwrap();
+    let search = || Search::new(board, rules, use_symmetry, &Budget::unlimited()).unwrap();
     let tuned = Vectors::available().into_iter().map(|vectors| Search { vectors, ..search() });
     [Search { tables: None, ..search() }].into_iter().chain(tuned).collect()
 }
@@ -34,7 +34,7 @@ fn on_finite_boards_every_version_finds_the_set_of_best_boards() {
         let text = random::small_stones(&mut rng);
         let problem = problem(&text);
         let expected = best_boards(&problem.board, problem.stones());
-        let group = Search::new(&problem.board, problem.stones(), true).unwrap();
+        let group = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
         for search in versions(&problem.board, problem.stones(), rng.bool()) {
             let mut finds = Finds::new(Aim::AllLongest(rng.usize(..=expected.as_ref().map_or(0, |best| best.0))));
             for unit in search.plan(rng.usize(1..6), &mut finds, &budget).unwrap() {
@@ -168,7 +168,7 @@ fn with_five_and_six_ones_the_set_of_positions_is_that_of_a_window() {
             "[board]\nlattice = '{lattice}'\n[stones]\nneighbours = '{piece}'\nstart = '[1] * {ones}'\nrule = '{rule}'"
         );
         let problem = problem(&text);
-        let search = Search::new(&problem.board, problem.stones(), true).unwrap();
+        let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
         let (mut layer, mut has_joined) = (BTreeSet::from([search.root().unwrap()]), false);
         for level in 1..=depth {
             let mut next = BTreeSet::new();
@@ -229,7 +229,7 @@ fn boards_in_loose_parts_are_those_of_a_window_with_each_part_moved_on_its_own()
     ]) {
         let stones = format!("[stones]\nneighbours = 'edge'\nstart = {start}\nrule = '{rule}'");
         let (plane, window) = (problem(&stones), problem(&format!("[board]\nsize = 4\n{stones}")));
-        let search = Search::new(&plane.board, plane.stones(), true).unwrap();
+        let search = Search::new(&plane.board, plane.stones(), true, &Budget::unlimited()).unwrap();
         let mut finds = Finds::new(Aim::AllLongest(0));
         search.explore(&search.root().unwrap(), &mut finds, &budget).unwrap();
         let (layouts, all) =
@@ -300,7 +300,7 @@ fn every_step_adds_and_looks_up_alike() {
 fn plans_are_frozen_because_checkpoints_refer_to_them() {
     let digests = ["[stones]\nstart = '[1] * 5'", "[board]\nsize = 5\n[stones]\nstart = [1, 1, 2]"].map(|text| {
         let problem = problem(text);
-        let search = Search::new(&problem.board, problem.stones(), true).unwrap();
+        let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
         crate::sealed::digest(&search.plan(500, &mut Finds::new(Aim::Longest(0)), &Budget::unlimited()).unwrap())
     });
     insta::assert_snapshot!(digests.join("\n"));

@@ -32,14 +32,15 @@ struct System {
 /// The exit times from every cell of `island` that the walker can reach from `starts`. The walk must end.
 pub fn exit_times(board: &Board, piece: &Piece, island: &[Cell], starts: &[Cell], budget: &Budget) -> Result<Solution> {
     let members: rustc_hash::FxHashSet<Cell> = island.iter().copied().collect();
-    let reached = Walk::reachable(board, piece, starts, |_, cell| members.contains(&cell));
+    let reached = Walk::reachable(board, piece, starts, budget, |_, cell| members.contains(&cell))?;
     let orders = [|cell: &Cell| [cell.z(), cell.y(), cell.x()], |cell: &Cell| cell.0].map(|key| {
         let mut cells = reached.clone();
         cells.sort_by_key(key);
         cells
     });
-    let systems = orders.into_iter().chain([reached]).map(|cells| System::new(board, piece, cells));
-    let system = systems.min_by_key(System::band).expect("there are three orders");
+    let systems = orders.into_iter().chain([reached]).map(|cells| System::new(board, piece, cells, budget));
+    let system =
+        systems.collect::<Result<Vec<_>>>()?.into_iter().min_by_key(System::band).expect("there are three orders");
     if system.band() > limits::WALK_BAND {
         return Err(Error::too_large("the walk's board", limits::WALK_BAND, "cells times bandwidth"));
     }
@@ -52,18 +53,20 @@ pub fn exit_times(board: &Board, piece: &Piece, island: &[Cell], starts: &[Cell]
 }
 
 impl System {
-    fn new(board: &Board, piece: &Piece, cells: Vec<Cell>) -> System {
+    fn new(board: &Board, piece: &Piece, cells: Vec<Cell>, budget: &Budget) -> Result<System> {
         let numbers: FxHashMap<Cell, usize> = cells.iter().copied().zip(0..).collect();
-        let targets =
-            |&cell: &Cell| piece.targets(cell).filter_map(|to| numbers.get(&board.wrap(to)).copied()).collect();
-        let targets: Vec<Vec<usize>> = cells.iter().map(targets).collect();
+        let targets = |(&cell, done): (&Cell, u64)| {
+            budget.check_at(done)?;
+            Ok(piece.targets(cell).filter_map(|to| numbers.get(&board.wrap(to)).copied()).collect())
+        };
+        let targets: Vec<Vec<usize>> = cells.iter().zip(1..).map(targets).collect::<Result<_>>()?;
         let mut firsts: Vec<usize> = (0..cells.len()).collect();
         for (from, to) in
             targets.iter().enumerate().flat_map(|(from, targets)| targets.iter().map(move |&to| (from, to)))
         {
             firsts[from.max(to)] = firsts[from.max(to)].min(from.min(to));
         }
-        System { steps: cells.iter().map(|&cell| piece.steps(cell).len() as u64).collect(), cells, targets, firsts }
+        Ok(System { steps: cells.iter().map(|&cell| piece.steps(cell).len() as u64).collect(), cells, targets, firsts })
     }
 
     fn band(&self) -> usize {

@@ -143,14 +143,14 @@ impl<'a> Islands<'a> {
         let nearest = |piece: &Piece, count: usize| {
             let mut room = count;
             let mut seen = rustc_hash::FxHashSet::from_iter([Cell::ORIGIN]);
-            Walk::reachable(self.board, piece, &[Cell::ORIGIN], |_, to| {
+            Walk::reachable(self.board, piece, &[Cell::ORIGIN], contest.budget, |_, to| {
                 room > 1 && seen.insert(to) && {
                     room -= 1;
                     true
                 }
             })
         };
-        let near = nearest(&Piece::king(lattice), 3 * largest + 20);
+        let near = nearest(&Piece::king(lattice), 3 * largest + 20)?;
         let centres = Cell::between(Cell::ORIGIN, Cell([6, 6, 6 * (lattice.dimension() as i32 - 2)]))
             .filter(|c| c.0.is_sorted_by(|a, b| a >= b));
         let discs = centres.filter(|_| self.universe.is_some()).map(|centre| {
@@ -158,7 +158,7 @@ impl<'a> Islands<'a> {
                 |&cell: &Cell| (cell != Cell::ORIGIN, lattice.length_squared(lattice.centre(cell) * 12 - centre));
             near.iter().copied().sorted_by_key(distance).take(largest).collect_vec()
         });
-        for cells in discs.chain([nearest(self.piece, largest)]) {
+        for cells in discs.chain([nearest(self.piece, largest)?]) {
             let (mut front, mut scratch) = (Front::new(self.piece, &cells), Vec::new());
             for size in 1..=largest {
                 contest.budget.check()?;

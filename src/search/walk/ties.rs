@@ -68,7 +68,9 @@ impl Islands<'_> {
             }
             let has_no_twin = |from: Cell, to: Cell| !self.piece.targets(from).any(|other| other == mirror.apply(to));
             let onward = |from, to| index(to).is_some() && is_near(to) && has_no_twin(from, to);
-            for cell in Walk::reachable(self.board, self.piece, &[source], onward) {
+            for cell in
+                Walk::reachable(self.board, self.piece, &[source], &Budget::unlimited(), onward).unwrap_or_default()
+            {
                 is_covered[number(cell)] = true;
                 if unpaired.binary_search(&cell).is_ok() {
                     groups.join(number(source), number(cell));
