@@ -27,10 +27,25 @@ impl Interrupt {
     }
 }
 
+/// A switch that is thrown when the flag is set, as a signal handler can do.
+impl From<Arc<AtomicBool>> for Interrupt {
+    fn from(flag: Arc<AtomicBool>) -> Interrupt {
+        Interrupt(flag)
+    }
+}
+
 /// News from a running engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Progress {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are described with their variants")]
+pub enum Progress {
+    /// A better board has been found, or a tighter bound.
+    #[non_exhaustive]
     Bounds { lower: Option<String>, upper: Option<String> },
+    /// Something that the user should know before the work is over.
+    Note(String),
+    /// A unit of work is done. `best` is the best value so far.
+    #[non_exhaustive]
     Units { done: u64, total: u64, best: Option<String> },
 }
 

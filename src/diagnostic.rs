@@ -18,7 +18,7 @@ pub(crate) type Span = Range<usize>;
 
 /// A user's text, with the name to call it by in messages.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
 }
@@ -30,6 +30,7 @@ impl Source {
         Source { name: name.into(), text: text.into() }
     }
 
+    /// Reads a file.
     pub fn read(path: &Path) -> Result<Source> {
         let file = std::fs::File::open(path).map_err(Error::io("read", path))?;
         Source::from_reader(&path.display().to_string(), file)
@@ -45,22 +46,38 @@ impl Source {
         Ok(Source::new(name, &String::from_utf8_lossy(&bytes)))
     }
 
+    /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The text, with every line ending in LF.
     pub fn text(&self) -> &str {
         &self.text
     }
 
     /// The span of `part`, which must be a slice of this text.
-    pub fn span_of(&self, part: &str) -> Span {
+    pub(crate) fn span_of(&self, part: &str) -> Span {
         let start = part.as_ptr() as usize - self.text.as_ptr() as usize;
         start..start + part.len()
     }
 
-    pub fn error(&self, span: &Span, message: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, span: &Span, message: impl Into<String>) -> Error {
         Error::input(message).at(span).within(self)
+    }
+}
+
+/// An expression of a model, to blame for what goes wrong long after it was read.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub label: String,
+    pub span: Span,
+    pub source: Source,
+}
+
+impl Origin {
+    pub fn blame(&self, error: Error) -> Error {
+        error.context(&self.label).at(&self.span).within(&self.source)
     }
 }
 
@@ -104,7 +121,8 @@ impl Error {
         Error(Box::new(Details { cause, message: message.into(), span: None, source: None }))
     }
 
-    pub(crate) fn input(message: impl Into<String>) -> Error {
+    /// An error of kind [`ErrorKind::Input`], for a [`Console`](crate::Console) that cannot write, say.
+    pub fn input(message: impl Into<String>) -> Error {
         Error::new(Cause::Input, message)
     }
 
@@ -192,7 +210,7 @@ impl Error {
     }
 
     /// The message over the offending line, with colour codes.
-    pub(crate) fn render(&self) -> String {
+    pub fn render(&self) -> String {
         let title = Level::ERROR.primary_title(self.message());
         let group = match self.place() {
             Some((source, span)) if !self.is_stop() => title.element(

@@ -3,17 +3,16 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::budget::{Budget, Interrupt};
+use crate::budget::Budget;
 use crate::diagnostic::{Result, Source};
-use crate::encode::constraints::Compiled;
-use crate::model::{Kind, Model};
+use crate::lang::Model;
 use crate::report::bfile::Expected;
+use crate::run::{Command, Options, Session};
 use crate::sat::{Cnf, Lit, dimacs, lrat};
-use crate::solve::{Options, Session};
 
-fn brief() -> Budget {
-    Budget::new(Some(Duration::from_millis(20)), &Interrupt::new(), None)
-}
+static OPTIONS: LazyLock<Options> = LazyLock::new(|| Options::new().threads(1).time_limit(Duration::from_millis(50)));
+static SESSION: LazyLock<Session> =
+    LazyLock::new(|| Session::new(Command::Check, &[], &OPTIONS, crate::kinds::read).unwrap());
 
 /// Showing an error reads its place in the source, which is part of what can go wrong.
 fn show<T>(result: Result<T>) {
@@ -25,21 +24,14 @@ pub fn expression(text: &str) {
     let quoted = toml::Value::from(text);
     let constraint = format!("[board]\nsize = 2\n[vars]\nq = 'bool'\nr = '-2..3'\n[constraints]\nrule = {quoted}");
     for model in [constraint, format!("[game]\ncells = 1\npiece = {quoted}")] {
-        let budget = brief();
-        show(Model::parse("model", &model).and_then(|model| model.problem(&budget)).and_then(|problem| {
-            match &problem.kind {
-                Kind::Constraints(rules) => Compiled::new(&problem, rules, &budget).map(drop),
-                _ => Ok(()),
-            }
-        }));
+        let compile =
+            |model| SESSION.with_question(&model, |question, problem| problem.kind.instance(question).map(drop));
+        show(Model::parse("model", &model).and_then(compile));
     }
 }
 
 /// The text as a board of each kind of problem.
 pub fn board(text: &str) {
-    static OPTIONS: LazyLock<Options> =
-        LazyLock::new(|| Options::new().threads(1).time_limit(Duration::from_millis(50)));
-    static SESSION: LazyLock<Session> = LazyLock::new(|| Session::new("check", &[], &OPTIONS).unwrap());
     static MODELS: LazyLock<[Model; 5]> = LazyLock::new(|| {
         let board = |lattice| format!("[board]\nlattice = '{lattice}'\n");
         let variables = "size = 2\n[vars]\nwhite = 'bool'\nblack = '0..3'\n[scalars]\nt = 'bool'\n[constraints]\na = 'white[cells[0]]'";
@@ -54,7 +46,9 @@ pub fn board(text: &str) {
         texts.map(|text| Model::parse("model", &text).unwrap())
     });
     for model in &*MODELS {
-        show(SESSION.with_question(model, |question, _| question.replay_text(&Source::new("board", text))));
+        show(SESSION.with_question(model, |question, problem| {
+            problem.check_text(&Source::new("board", text), question.budget)
+        }));
     }
 }
 

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::{Engine, Options, Output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,12 +76,8 @@ pub enum Command {
     Count {
         #[command(flatten)]
         ask: Ask,
-        /// Count a board and its images as one.
-        #[arg(long)]
-        up_to_symmetry: bool,
-        /// Print every board counted.
-        #[arg(long)]
-        list: bool,
+        #[command(flatten)]
+        counting: Counting,
     },
     /// List the built-in models, or print one.
     Models { name: Option<String> },
@@ -142,8 +140,9 @@ pub struct Ask {
     /// Start from a known board.
     #[arg(long, value_name = "BOARD")]
     pub from: Option<PathBuf>,
+    /// The method.
     #[arg(long, value_enum, default_value_t, help_heading = "Method")]
-    pub engine: EngineName,
+    pub engine: Engine,
     /// varisat (built in), or a program such as cadical or kissat.
     #[arg(long, value_name = "PROGRAM", default_value = "varisat", help_heading = "Method")]
     pub solver: String,
@@ -153,7 +152,7 @@ pub struct Ask {
     /// Let no symmetry prune the work, so that the answer assumes less.
     #[arg(long, help_heading = "Method")]
     pub no_symmetry: bool,
-    /// Vary the choices of beam search.
+    /// Vary the choices of a search for good boards.
     #[arg(long, value_name = "N", default_value_t, help_heading = "Method")]
     pub seed: u64,
     /// Save progress there, and resume from it.
@@ -176,52 +175,65 @@ pub struct Limits {
 }
 
 #[derive(Args)]
-pub struct Output {
-    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
-    pub format: Format,
-    /// Which part of a fraction goes in bfile, data and --expect.
-    #[arg(long, value_enum, help_heading = "Output")]
-    pub part: Option<Part>,
-    /// Compare the terms with a b-file, and exit 1 at the first difference.
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub expect: Option<PathBuf>,
-    /// Draw the boards, as .svg or .png.
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub picture: Option<PathBuf>,
+#[command(next_help_heading = "Counting")]
+pub struct Counting {
+    /// Count a board and its images as one.
+    #[arg(long)]
+    up_to_symmetry: bool,
+    /// Print every board counted.
+    #[arg(long)]
+    list: bool,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum EngineName {
-    /// Direct search where there is one, and otherwise SAT.
-    #[default]
-    Auto,
-    /// Compile to CNF.
-    Sat,
-    /// Complete direct search.
-    Search,
-    /// Good stones boards, with no bound.
-    Beam,
+/// Sets an option if it is given.
+fn given<T>(options: Options, value: Option<T>, set: fn(Options, T) -> Options) -> Options {
+    value.into_iter().fold(options, set)
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    /// For people, with the board drawn.
-    #[default]
-    Text,
-    /// One object a line.
-    Json,
-    /// The OEIS's "index value" lines.
-    Bfile,
-    /// Comma-separated terms.
-    Data,
-    /// A game's totals, as one line of JSON.
-    Summary,
+fn flagged(options: Options, is_given: bool, set: fn(Options) -> Options) -> Options {
+    if is_given { set(options) } else { options }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Part {
-    Numerator,
-    Denominator,
+impl Ask {
+    pub fn apply(&self, options: Options) -> Options {
+        let options = options.engine(self.engine).solver(&self.solver).seed(self.seed);
+        let options = given(options, self.target, Options::target);
+        let options = given(options, self.cubes, Options::cubes);
+        let options = given(options, self.checkpoint.clone(), Options::checkpoint);
+        flagged(options, self.no_symmetry, Options::no_symmetry)
+    }
+}
+
+impl Limits {
+    pub fn apply(&self, options: Options) -> Options {
+        let options = given(options, self.time_limit, Options::time_limit);
+        given(options, self.threads, Options::threads)
+    }
+}
+
+impl Counting {
+    pub fn apply(&self, options: Options) -> Options {
+        let options = flagged(options, self.up_to_symmetry, Options::up_to_symmetry);
+        flagged(options, self.list, Options::list)
+    }
+}
+
+/// The parser. Each command's help leaves out the options and values that it has no use for.
+pub fn command() -> clap::Command {
+    crate::Command::ALL.iter().fold(Cli::command(), |cli, command| {
+        cli.mut_subcommand(command.name(), |parser| {
+            parser.mut_args(|arg| {
+                let Some(flag) = arg.get_long().map(str::to_owned) else { return arg };
+                let values = arg.get_possible_values().into_iter().map(|value| value.get_name().to_owned());
+                let (used, unused): (Vec<_>, Vec<_>) =
+                    values.partition(|value| command.uses(&format!("{flag} {value}")));
+                let help =
+                    format!("{} [possible values: {}]", arg.get_help().cloned().unwrap_or_default(), used.join(", "));
+                let arg = if unused.is_empty() { arg } else { arg.hide_possible_values(true).help(help) };
+                arg.hide(!command.uses(&flag))
+            })
+        })
+    })
 }
 
 /// A bare number is in seconds.

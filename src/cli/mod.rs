@@ -1,160 +1,135 @@
-//! Arguments to library calls. This is the only module that prints or exits.
+//! Arguments to calls of the public library. This is the only module that prints or exits.
 
 mod args;
-mod check;
-mod cluster;
-mod dimacs;
-mod printer;
-mod reference;
-mod solve;
 mod terminal;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use clap::Parser;
+use clap::FromArgMatches;
+use signal_hook::consts::signal;
 
-use crate::budget::Interrupt;
-use crate::diagnostic::{Error, ErrorKind, Result, Source};
-use crate::model::{Model, Sweep};
-use crate::outcome::{Outcome, Status};
-use crate::solve::{Engine, Options};
-use args::{Ask, Cli, Command, EngineName, Limits};
+use crate::{Action, Ending, Error, Interrupt, Model, Options, Output, Report, Result, Source, Sweep};
+use args::{Ask, Cli, Command, Limits};
 use terminal::Terminal;
-
-/// In order of precedence: a sweep ends with the greatest that it has met.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Settled,
-    Stopped,
-    Wrong,
-    BadInput,
-}
-
-impl Exit {
-    fn of(outcome: &Outcome) -> Exit {
-        if outcome.status == Status::Stopped { Exit::Stopped } else { Exit::Settled }
-    }
-
-    /// Prints the error.
-    fn after(error: &Error, terminal: &Terminal) -> Exit {
-        terminal.error(error);
-        match error.kind() {
-            _ if terminal.is_unread() => Exit::Settled,
-            ErrorKind::Input => Exit::BadInput,
-            ErrorKind::Wrong => Exit::Wrong,
-            ErrorKind::Stopped => Exit::Stopped,
-        }
-    }
-}
 
 /// Runs the `quadrille` program on this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let (command, terminal) = (Cli::parse().command, Terminal::new());
-    let exit = dispatch(command, &terminal).unwrap_or_else(|error| Exit::after(&error, &terminal));
-    ExitCode::from(match exit {
-        Exit::Settled => 0,
-        Exit::Wrong => 1,
-        Exit::BadInput => 2,
-        Exit::Stopped => 3,
-    })
+    let cli = Cli::from_arg_matches(&args::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let terminal = Terminal::new();
+    dispatch(cli.command, &terminal).unwrap_or_else(|error| Ending::after(&error, &terminal)).code().into()
 }
 
-fn dispatch(command: Command, terminal: &Terminal) -> Result<Exit> {
+fn dispatch(command: Command, terminal: &Terminal) -> Result<Ending> {
+    let print = |text: &str| terminal.print(text).map(|()| Ending::Settled);
     match command {
-        Command::Solve(ask) => solve::solve(&ask, terminal),
-        Command::Count { ask, up_to_symmetry, list } => solve::count(&ask, up_to_symmetry, list, terminal),
-        Command::Prove { ask, out } => solve::prove(&ask, &out, terminal),
-        Command::Verify { dir, limits, output } => solve::verify(&dir, &limits, &output, terminal),
-        Command::Check { ask, board } => check::check(&ask, board.as_deref(), terminal),
-        Command::Encode(ask) => dimacs::encode(&ask, terminal),
-        Command::Decode { ask, answer } => dimacs::decode(&ask, &answer, terminal),
-        Command::Split { ask, jobs, out, prove } => cluster::split(&ask, jobs, prove, &out, terminal),
-        Command::Work { dir, index, solver, limits } => cluster::work(&dir, index, solver, &limits, terminal),
-        Command::Merge { dir, limits, output } => cluster::merge(&dir, &limits, &output, terminal),
-        Command::Models { name } => reference::models(name.as_deref(), terminal),
-        Command::Schema => reference::schema(terminal),
-        Command::Completions { shell } => reference::completions(shell, terminal),
+        Command::Solve(ask) => ask.each(Action::Solve, None, terminal, |options| options),
+        Command::Count { ask, counting } => ask.each(Action::Count, None, terminal, |options| counting.apply(options)),
+        Command::Prove { ask, out } => ask.each(Action::Prove(&out), None, terminal, |options| options),
+        Command::Check { ask, board: None } => ask.each(Action::Describe, None, terminal, |options| options),
+        Command::Check { ask, board: Some(path) } => {
+            ask.each(Action::Check(&read_input(&path)?), Some(&path), terminal, |options| options)
+        }
+        Command::Decode { ask, answer } => {
+            ask.each(Action::Decode(&read_input(&answer)?), Some(&answer), terminal, |options| options)
+        }
+        Command::Encode(ask) => {
+            crate::encode(ask.sweep()?.only()?, &ask.options(terminal)?, terminal).map(|()| Ending::Settled)
+        }
+        Command::Verify { dir, limits, output } => {
+            report(&output, &[], terminal)?.only(|| crate::verify(dir, &limits.options(terminal)))
+        }
+        Command::Merge { dir, limits, output } => {
+            report(&output, &[], terminal)?.only(|| crate::merge(dir, &limits.options(terminal)))
+        }
+        Command::Split { ask, jobs, out, prove } => {
+            let command = if prove { crate::Command::Prove } else { crate::Command::Solve };
+            print(&crate::split(ask.sweep()?.only()?, &ask.options(terminal)?, command, jobs, out)?.to_string())
+        }
+        Command::Work { dir, index, solver, limits } => {
+            let options = solver.iter().fold(limits.options(terminal), |options, program| options.solver(program));
+            print(&format!("job {index} is done ({:.2} s)\n", crate::work(dir, index, &options)?))
+        }
+        Command::Models { name: Some(name) } => print(Model::built_in(&name)?.text()),
+        Command::Models { name: None } => {
+            let entry = |name: &str| Ok(format!("{name}  {}\n", Model::built_in(name)?.title().unwrap_or("")));
+            print(&Model::built_in_names().map(entry).collect::<Result<String>>()?)
+        }
+        Command::Schema => print(&(Model::schema() + "\n")),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut args::command(), "quadrille", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
     }
 }
 
 /// A file, or standard input for `-`.
 fn read_input(path: &Path) -> Result<Source> {
-    if path != Path::new("-") {
-        return Source::read(path);
+    if path == Path::new("-") { Source::from_reader("standard input", std::io::stdin()) } else { Source::read(path) }
+}
+
+/// `inputs` are the files that the picture must not replace.
+fn report<'a>(output: &'a Output, inputs: &[Option<&Path>], terminal: &'a Terminal) -> Result<Report<'a>> {
+    if let Some(path) = &output.picture {
+        let is_same = |input: &Path| {
+            input == path || input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input))
+        };
+        if inputs.iter().copied().chain([output.expect.as_deref()]).flatten().any(is_same) {
+            return Err(Error::input(format!("the picture would replace {}, which is an input", path.display())));
+        }
     }
-    Source::from_reader("standard input", std::io::stdin())
+    if output.expect.is_some() || output.picture.is_some() {
+        terminal.outlive_reader();
+    }
+    Ok(Report::new(output, terminal))
+}
+
+/// The signals that ask the work to stop. A hangup is not one of them if it is being ignored, as under `nohup`.
+fn stop_signals() -> Vec<std::ffi::c_int> {
+    #[allow(unused_mut, reason = "only Unix adds to the list")]
+    let mut signals = vec![signal::SIGINT, signal::SIGTERM];
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only writes to the one that it is lent.
+    #[cfg(unix)]
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal::SIGHUP, std::ptr::null(), &mut action);
+        signals.extend((action.sa_sigaction != libc::SIG_IGN).then_some(signal::SIGHUP));
+    }
+    signals
 }
 
 impl Limits {
     /// From here on a signal asks the work to stop, so all input should have been read.
     fn options(&self, terminal: &Terminal) -> Options {
-        let interrupt = Interrupt::new();
-        let handle = interrupt.clone();
+        let flag = Arc::new(AtomicBool::new(false));
         // Without a handler the signal still ends the process, only less gracefully.
-        let _ = ctrlc::set_handler(move || handle.raise());
-        Options {
-            time_limit: self.time_limit,
-            threads: self.threads,
-            interrupt,
-            observer: Some(terminal.observer()),
-            ..Options::new()
-        }
+        stop_signals().into_iter().for_each(|signal| drop(signal_hook::flag::register(signal, flag.clone())));
+        self.apply(Options::new().interrupt(&Interrupt::from(flag)).on_progress(terminal.observer()))
     }
 }
 
 impl Ask {
     fn sweep(&self) -> Result<Sweep> {
-        let name = self.model.to_str().filter(|name| !self.model.is_file() && !name.contains(['.', '/', '\\']));
-        let mut model = name.map_or_else(|| Model::open(&self.model), Model::built_in).map_err(|error| {
-            let file = self.model.with_extension("toml");
-            if name.is_some() && file.is_file() {
-                Error::input(format!(
-                    "{} is not a built-in model; did you mean {}?",
-                    self.model.display(),
-                    file.display()
-                ))
-            } else {
-                error
-            }
-        })?;
-        for edit in &self.set {
-            let (key, value) =
-                edit.split_once('=').ok_or_else(|| Error::input(format!("--set {edit}: write TABLE.KEY=VALUE")))?;
-            model = model.with_key(key.trim(), value.trim())?;
-        }
-        model.sweep(&self.params)
-    }
-
-    /// The sweep of a command that takes one setting.
-    fn single(&self) -> Result<Sweep> {
-        let sweep = self.sweep()?;
-        if sweep.settings.len() == 1 {
-            Ok(sweep)
-        } else {
-            Err(Error::input("this command takes one setting, not a sweep"))
-        }
+        self.set.iter().try_fold(Model::find(&self.model)?, |model, edit| model.with_edit(edit))?.sweep(&self.params)
     }
 
     fn options(&self, terminal: &Terminal) -> Result<Options> {
-        let engine = match self.engine {
-            EngineName::Auto => Engine::Auto,
-            EngineName::Sat => Engine::Sat,
-            EngineName::Search => Engine::Search,
-            EngineName::Beam => Engine::Beam,
-        };
         let from = self.from.as_deref().map(read_input).transpose()?;
-        let Ask { seed, target, no_symmetry, cubes, .. } = *self;
-        let options = self.limits.options(terminal).solver(&self.solver);
-        Ok(Options { engine, seed, target, no_symmetry, cubes, from, checkpoint: self.checkpoint.clone(), ..options })
+        Ok(from.into_iter().fold(self.apply(self.limits.options(terminal)), Options::start_from))
     }
 
-    /// The files that this command reads or keeps, which a picture must not replace.
-    fn files(&self) -> Vec<&Path> {
-        [Some(&self.model), self.from.as_ref(), self.checkpoint.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(|path| path.as_path())
-            .collect()
+    fn each(
+        &self,
+        action: Action,
+        input: Option<&Path>,
+        terminal: &Terminal,
+        more: impl FnOnce(Options) -> Options,
+    ) -> Result<Ending> {
+        let (sweep, inputs) =
+            (self.sweep()?, [Some(&*self.model), self.from.as_deref(), self.checkpoint.as_deref(), input]);
+        report(&self.output, &inputs, terminal)?.each(action, &sweep, &more(self.options(terminal)?))
     }
 }

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use anstyle::{AnsiColor, Style};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::budget::{Observer, Progress};
-use crate::diagnostic::{Error, Result};
+use crate::{Console, Error, ErrorKind, Progress, Result};
 
 /// Work that is over sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -33,6 +32,10 @@ impl Meter {
 
     fn show(&mut self, progress: Progress) {
         match progress {
+            Progress::Note(note) => {
+                self.clear();
+                let _ = writeln!(io::stderr(), "note: {note}");
+            }
             _ if self.began.elapsed() < PATIENCE => {}
             Progress::Bounds { lower, upper } => {
                 self.clear();
@@ -68,9 +71,9 @@ impl Terminal {
         }
     }
 
-    pub fn observer(&self) -> Observer {
+    pub fn observer(&self) -> impl Fn(Progress) + Send + Sync + use<> {
         let meter = self.meter.clone();
-        Arc::new(move |progress| meter.lock().into_iter().for_each(|mut meter| meter.show(progress.clone())))
+        move |progress| meter.lock().into_iter().for_each(|mut meter| meter.show(progress.clone()))
     }
 
     /// Takes down the progress of work that has ended.
@@ -81,17 +84,31 @@ impl Terminal {
         }
     }
 
-    /// Whether standard output is a pipe that has been closed. That ends the program quietly.
-    pub fn is_unread(&self) -> bool {
-        self.is_unread.load(Ordering::Relaxed)
-    }
-
     /// The command has a verdict or a file to give, so a closed pipe must not end it.
     pub fn outlive_reader(&self) {
         self.outlives_reader.store(true, Ordering::Relaxed);
     }
 
-    pub fn write(&self, write: impl FnOnce(&mut io::BufWriter<io::StdoutLock>) -> io::Result<()>) -> Result<()> {
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.write(&mut |out| out.write_all(text.as_bytes()))
+    }
+
+    fn say(&self, text: std::fmt::Arguments) {
+        self.rest();
+        if !self.is_unread() {
+            // If standard error is gone too, there is nobody to tell.
+            let _ = writeln!(anstream::stderr(), "{text}");
+        }
+    }
+}
+
+impl Console for Terminal {
+    /// Whether standard output is a pipe that has been closed. That ends the program quietly.
+    fn is_unread(&self) -> bool {
+        self.is_unread.load(Ordering::Relaxed)
+    }
+
+    fn write(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         self.rest();
         let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
         write(&mut out).and_then(|()| out.flush()).or_else(|error| {
@@ -104,25 +121,13 @@ impl Terminal {
         })
     }
 
-    pub fn print(&self, text: &str) -> Result<()> {
-        self.write(|out| out.write_all(text.as_bytes()))
-    }
-
-    fn say(&self, text: std::fmt::Arguments) {
-        self.rest();
-        if !self.is_unread() {
-            // If standard error is gone too, there is nobody to tell.
-            let _ = writeln!(anstream::stderr(), "{text}");
-        }
-    }
-
-    pub fn note(&self, label: &str, message: &str) {
+    fn note(&self, label: &str, message: &str) {
         let style = Style::new().bold().fg_color(Some(AnsiColor::Yellow.into()));
         self.say(format_args!("{style}{label}{style:#}: {message}"));
     }
 
-    pub fn error(&self, error: &Error) {
-        if error.is_stop() {
+    fn error(&self, error: &Error) {
+        if error.kind() == ErrorKind::Stopped {
             self.note("stopped", error.message())
         } else {
             self.say(format_args!("{}", error.render()))

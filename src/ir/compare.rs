@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Atom, Bit, Gate, Graph, Linear, Wide, floor_div};
+use super::{Atom, Bit, Gate, Global, Graph, Linear, Wide, floor_div};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 
@@ -76,6 +76,15 @@ impl Graph {
 
     /// Whether no two of the values whose guards hold are equal.
     pub fn all_different(&mut self, items: &[(Bit, Linear)], budget: &Budget) -> Result<Bit> {
+        let (older, bit) = (self.len(), self.no_clashes(items, budget)?);
+        // An older node may be one of the items, and so cannot be defined by them.
+        if bit.node() >= older {
+            self.globals.insert(bit, Global::AllDifferent(items.to_vec()));
+        }
+        Ok(bit)
+    }
+
+    fn no_clashes(&mut self, items: &[(Bit, Linear)], budget: &Budget) -> Result<Bit> {
         let width = |(_, value): &(Bit, Linear)| Some(self.bounds(value)).map_or(0, |(low, high)| high - low + 1);
         let (count, widths) = (items.len() as Wide, items.iter().map(width).sum::<Wide>());
         let mut rules = Vec::new();

@@ -5,9 +5,15 @@
 
 mod arithmetic;
 mod compare;
+mod instance;
+mod interpret;
 mod linear;
 mod permute;
+mod support;
+mod symmetry;
+mod variables;
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Not;
 use std::sync::Arc;
@@ -19,7 +25,13 @@ use rustc_hash::FxBuildHasher;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
+pub use instance::{Instance, Root};
+pub use interpret::Interpreter;
 pub use linear::{Atom, Linear, Wide, ceil_div, floor_div, gcd};
+pub use permute::Mapping;
+pub use support::Supports;
+pub use symmetry::{Declared, Group};
+pub use variables::{Index, Variable, Variables};
 
 /// A node of the graph or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,6 +94,13 @@ pub enum Gate<'a> {
 pub struct Network {
     pub present: Vec<Bit>,
     pub edges: Vec<(u32, u32)>,
+}
+
+/// What a node means as a whole, where its gates spell that out in small parts.
+#[derive(Clone, Debug)]
+pub enum Global {
+    /// No two of the values whose guards hold are equal.
+    AllDifferent(Vec<(Bit, Linear)>),
 }
 
 /// A number that is not a sum.
@@ -157,6 +176,8 @@ pub struct Graph {
     index: HashTable<u32>,
     numbers: IndexSet<Arc<Number>, FxBuildHasher>,
     bounds: Vec<(Wide, Wide)>,
+    /// Kept beside the nodes, since released recipes depend on how those are numbered.
+    globals: BTreeMap<Bit, Global>,
     /// Memory held by operands, in units of one [`Bit`].
     weight: usize,
 }
@@ -167,7 +188,7 @@ const TERM_WEIGHT: usize = 8;
 impl Graph {
     pub fn new() -> Graph {
         let (nodes, index, numbers) = Default::default();
-        let mut graph = Graph { nodes, index, numbers, bounds: Vec::new(), weight: 0 };
+        let mut graph = Graph { nodes, index, numbers, bounds: Vec::new(), globals: BTreeMap::new(), weight: 0 };
         graph.intern(Gate::True);
         graph
     }
@@ -192,6 +213,10 @@ impl Graph {
     /// What `bit` says if it is not negated.
     pub fn gate(&self, bit: Bit) -> Gate<'_> {
         self.nodes.gate(bit.node())
+    }
+
+    pub fn global(&self, bit: Bit) -> Option<&Global> {
+        self.globals.get(&bit)
     }
 
     pub fn number(&self, id: u32) -> Arc<Number> {
@@ -223,7 +248,7 @@ impl Graph {
         if low == high {
             return Linear::constant(low);
         }
-        let terms: usize = number.operands().iter().map(|operand| operand.terms().len() + 2).sum();
+        let terms: usize = number.sums().iter().map(|operand| operand.terms().len() + 2).sum();
         let (id, is_new) = self.numbers.insert_full(Arc::new(number));
         if is_new {
             self.bounds.push((low, high));
@@ -319,7 +344,8 @@ impl Graph {
 }
 
 impl Number {
-    fn operands(&self) -> Vec<&Linear> {
+    /// The sums that it is made of. A choice also has its condition.
+    pub fn sums(&self) -> Vec<&Linear> {
         match self {
             Number::Input(_) => Vec::new(),
             Number::Choice(_, a, b) | Number::Product(a, b) => vec![a, b],

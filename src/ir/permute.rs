@@ -1,36 +1,52 @@
 //! Renaming the variables, which is how a symmetry is shown to hold.
 
 use super::{Atom, Bit, Gate, Graph, Linear, Number};
+use crate::board::Permutation;
+
+/// Stands another variable of the same range in the place of each one.
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    pub slots: Permutation,
+}
 
 /// Rebuilds expressions with their variables exchanged.
-struct Renaming<'a> {
-    graph: &'a mut Graph,
+pub struct Renaming<'a> {
+    pub graph: &'a mut Graph,
     slots: &'a [u32],
     bits: Vec<Option<Bit>>,
     numbers: Vec<Option<Linear>>,
 }
 
 impl Graph {
-    /// Whether renaming each slot `s` to `slots[s]` keeps the solutions of `conjuncts` (which are sorted),
-    /// and the goal's value on each of them. The two slots must have the same range.
+    pub fn renaming<'a>(&'a mut self, mapping: &'a Mapping) -> Renaming<'a> {
+        let (bits, numbers) = (vec![None; self.len()], vec![None; self.numbers.len()]);
+        Renaming { graph: self, slots: &mapping.slots, bits, numbers }
+    }
+
+    /// Whether a mapping that permutes keeps the solutions of `conjuncts` (which are sorted), and the goal's value on
+    /// each of them.
     ///
     /// It is so if every conjunct becomes a conjunct, since the renaming has finite order; and if the
     /// goal stays as it is, or conjuncts say that it equals its image. A "no" proves nothing.
-    pub fn is_symmetric(&mut self, slots: &[u32], conjuncts: &[Bit], goal: Option<&Linear>) -> bool {
-        let (bits, numbers) = (vec![None; self.len()], vec![None; self.numbers.len()]);
-        let mut renaming = Renaming { graph: self, slots, bits, numbers };
+    pub fn is_symmetric(&mut self, mapping: &Mapping, conjuncts: &[Bit], goal: Option<&Linear>) -> bool {
+        let mut renaming = self.renaming(mapping);
         let is_conjunct = |bit: &Bit| conjuncts.binary_search(bit).is_ok();
         conjuncts.iter().all(|&bit| is_conjunct(&renaming.bit(bit)))
             && goal.is_none_or(|goal| {
-                let change = &renaming.sum(goal) - goal;
-                let unchanged = renaming.graph.equals(&change, 0);
+                let unchanged = renaming.keeps(goal);
                 renaming.graph.conjuncts(&[unchanged]).iter().all(is_conjunct)
             })
     }
 }
 
 impl Renaming<'_> {
-    fn bit(&mut self, bit: Bit) -> Bit {
+    /// Whether `sum` has the same value as its image.
+    pub fn keeps(&mut self, sum: &Linear) -> Bit {
+        let change = &self.sum(sum) - sum;
+        self.graph.equals(&change, 0)
+    }
+
+    pub fn bit(&mut self, bit: Bit) -> Bit {
         let image = self.bits[bit.node()].unwrap_or_else(|| self.gate(bit));
         self.bits[bit.node()] = Some(image);
         image.negated_if(bit.is_negated())
@@ -68,7 +84,7 @@ impl Renaming<'_> {
         }
     }
 
-    fn sum(&mut self, sum: &Linear) -> Linear {
+    pub fn sum(&mut self, sum: &Linear) -> Linear {
         let terms = sum.terms().iter().map(|&(atom, factor)| &self.atom(atom) * factor);
         &Linear::sum(terms) + sum.offset
     }
@@ -85,7 +101,7 @@ impl Renaming<'_> {
 
     fn number(&mut self, id: u32) -> Linear {
         let number = self.graph.number(id);
-        let operands: Vec<Linear> = number.operands().into_iter().map(|operand| self.sum(operand)).collect();
+        let operands: Vec<Linear> = number.sums().into_iter().map(|operand| self.sum(operand)).collect();
         match *number {
             Number::Input(slot) => {
                 let (low, high) = self.graph.bounds[id as usize];

@@ -2,39 +2,49 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::outcome::{Outcome, Status};
+use crate::run::{Checked, Outcome, Status, Verdict};
 
-fn params(outcome: &Outcome) -> Map<String, Value> {
-    outcome.model.params().iter().map(|(name, &value)| (name.clone(), value.into())).collect()
+pub fn params(model: &crate::lang::Model) -> Map<String, Value> {
+    model.params().iter().map(|(name, &value)| (name.clone(), value.into())).collect()
 }
 
 /// Every field but a game's terms, which can be too many to hold.
 pub fn fields(outcome: &Outcome) -> Value {
-    let witness =
-        |checked: &crate::referee::Checked| outcome.problem.as_ref().map(|problem| checked.witness().to_json(problem));
+    let witness = |checked: &Checked| {
+        let problem = outcome.problem.as_ref()?;
+        Some(problem.kind.boards().ok()?.write_json(problem, checked.witness()))
+    };
     let mut object = json!({
-        "params": params(outcome),
-        "status": outcome.status,
+        "params": params(&outcome.model),
+        "status": outcome.status(),
         "value": outcome.value(),
         "lower": outcome.lower(),
         "upper": outcome.upper(),
         "engine": outcome.engine,
-        "evidence": outcome.evidence,
+        "evidence": outcome.evidence(),
         "assumes": outcome.assumes(),
-        "witness": outcome.witness.as_ref().and_then(witness),
+        "witness": outcome.board().and_then(witness),
         "seconds": (outcome.seconds * 1000.0).round() / 1000.0,
     });
-    let count = outcome.count.as_ref();
+    let (tally, changed) = (outcome.tally(), outcome.model.changed_keys());
+    let order = tally.and_then(|tally| tally.group_order.as_ref());
     let optional = [
+        ("edited", json!(Some(changed).filter(|keys| !keys.is_empty()))),
         ("target", json!(outcome.target)),
         ("nodes", json!(outcome.nodes)),
-        ("reason", json!(outcome.reason)),
-        ("conflict", json!(Some(&outcome.conflict).filter(|names| !names.is_empty()))),
-        ("optimum", json!(count.and_then(|count| count.optimum.as_ref()).map(ToString::to_string))),
-        ("group_order", json!(count.and_then(|count| count.group_order))),
+        match &outcome.verdict {
+            Verdict::Stopped { reason, .. } => ("reason", json!(reason)),
+            Verdict::Infeasible { conflict, .. } if !conflict.is_empty() => ("conflict", json!(conflict)),
+            Verdict::Counted { optimum: Some(optimum), .. } => ("optimum", json!(optimum.to_string())),
+            _ => ("", Value::Null),
+        },
+        (
+            "group_order",
+            json!(order.map(|order| u64::try_from(order).map_or_else(|_| json!(order.to_string()), Value::from))),
+        ),
         (
             "solutions",
-            json!(count.and_then(|count| count.boards.as_ref()).map(|all| all.iter().map(witness).collect::<Vec<_>>())),
+            json!(tally.and_then(|tally| tally.boards.as_ref()).map(|all| all.iter().map(witness).collect::<Vec<_>>())),
         ),
     ];
     optional.into_iter().filter(|field| !field.1.is_null()).for_each(|(name, value)| object[name] = value);
@@ -43,13 +53,13 @@ pub fn fields(outcome: &Outcome) -> Value {
 
 /// A game's totals.
 pub fn summary(outcome: &Outcome) -> Value {
-    let game = outcome.game.clone().unwrap_or_default();
+    let game = outcome.sequence().cloned().unwrap_or_default();
     let mut object = json!({"cells": game.cells, "sum": game.sum, "max": game.max, "zeros": game.zeros});
     if game.term_count != game.cells {
         object["selected"] = game.term_count.into();
     }
-    if outcome.status != Status::Exact {
-        object["status"] = json!(outcome.status);
+    if outcome.status() != Status::Exact {
+        object["status"] = json!(outcome.status());
     }
     object
 }

@@ -1,7 +1,9 @@
 //! An [`Outcome`](crate::Outcome) as text, JSON, a b-file or a picture.
 
 pub mod bfile;
-mod grid;
 pub mod json;
-pub mod picture;
+mod printer;
+mod sheet;
 pub mod text;
+
+pub use printer::{Console, Ending, Format, Output, Part, Printer};

@@ -5,13 +5,10 @@ use std::fmt::{self, Display};
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use super::grid;
 use crate::board::Board;
-use crate::model::{Kind, Region, Walk, Witness, show_params};
-use crate::outcome::{Evidence, Outcome, Played, Status};
-
-/// Larger games and fixed walks are not drawn.
-pub const DRAWN_CELLS: u64 = 625;
+use crate::figure::grid::{self, DRAWN_CELLS};
+use crate::lang::show_params;
+use crate::run::{Evidence, Outcome, Terms, Verdict};
 
 /// A user's text on one line, with nothing that a terminal would act on.
 pub fn one_line(text: &str) -> String {
@@ -24,26 +21,27 @@ fn number(value: &RBig) -> String {
 
 /// "27, optimal".
 pub fn verdict(outcome: &Outcome) -> String {
-    let bounds = [("at least", &outcome.lower), ("at most", &outcome.upper)];
-    let bounds =
-        bounds.iter().filter_map(|(side, bound)| Some(format!("; {side} {}", number(bound.as_ref()?)))).join("");
-    match (outcome.status, outcome.value.as_ref().map(number), outcome.target) {
-        (Status::Optimal, Some(value), _) => format!("{value}, optimal"),
-        (Status::Exact, Some(value), _) if outcome.count.is_some() => {
+    let bounds = ["at least", "at most"].into_iter().zip(&outcome.bounds);
+    let bounds = bounds.filter_map(|(side, bound)| Some(format!("; {side} {}", number(bound.as_ref()?)))).join("");
+    match (&outcome.verdict, outcome.number().as_ref().map(number), outcome.target) {
+        (Verdict::Optimal(_), Some(value), _) => format!("{value}, optimal"),
+        (Verdict::Counted { .. }, Some(value), _) => {
             format!("{value} solution{}, exact", if value == "1" { "" } else { "s" })
         }
-        (Status::Exact, Some(value), _) => format!("{value}, exact"),
-        (Status::Exact | Status::Optimal, None, _) => "exact".to_owned(),
-        (Status::Satisfiable, Some(value), Some(target)) => format!("satisfiable: {value} reaches the target {target}"),
-        (Status::Satisfiable, Some(value), None) => format!("satisfiable: the board is legal, with value {value}"),
-        (Status::Satisfiable, None, _) => "satisfiable".to_owned(),
-        (Status::Infeasible, _, Some(target)) => format!("infeasible: the target {target} is out of reach"),
-        (Status::Infeasible, _, None) => "infeasible".to_owned(),
-        (Status::Stopped, ..) => format!("stopped ({}){bounds}", outcome.reason.as_deref().unwrap_or("")),
+        (Verdict::Satisfiable(_), Some(value), Some(target)) => {
+            format!("satisfiable: {value} reaches the target {target}")
+        }
+        (Verdict::Satisfiable(_), Some(value), None) => format!("satisfiable: the board is legal, with value {value}"),
+        (Verdict::Satisfiable(_), None, _) => "satisfiable".to_owned(),
+        (Verdict::Infeasible { .. }, _, Some(target)) => format!("infeasible: the target {target} is out of reach"),
+        (Verdict::Infeasible { .. }, _, None) => "infeasible".to_owned(),
+        (Verdict::Stopped { reason, .. }, ..) => format!("stopped ({reason}){bounds}"),
+        (_, Some(value), _) => format!("{value}, exact"),
+        (_, None, _) => "exact".to_owned(),
     }
 }
 
-fn game(f: &mut fmt::Formatter<'_>, board: &Board, game: &Played) -> fmt::Result {
+fn game(f: &mut fmt::Formatter<'_>, board: &Board, game: &Terms) -> fmt::Result {
     writeln!(
         f,
         "values:   {} cells, with sum {}, maximum {} and {} zeros",
@@ -71,43 +69,35 @@ impl Display for Outcome {
             params.map_or(String::new(), |params| format!(" ({params})"))
         )?;
         writeln!(f, "result:   {}", verdict(self))?;
-        if let Some(count) = &self.count {
-            count.optimum.iter().try_for_each(|optimum| writeln!(f, "optimum:  {}", number(optimum)))?;
-            count
-                .group_order
-                .iter()
-                .try_for_each(|order| writeln!(f, "symmetry: counted up to a group of order {order}"))?;
+        match &self.verdict {
+            Verdict::Counted { optimum: Some(optimum), .. } => writeln!(f, "optimum:  {}", number(optimum))?,
+            Verdict::Infeasible { conflict, .. } if !conflict.is_empty() => {
+                writeln!(f, "conflict: {}", one_line(&conflict.join(", ")))?
+            }
+            _ => {}
         }
-        if !self.conflict.is_empty() {
-            writeln!(f, "conflict: {}", one_line(&self.conflict.join(", ")))?;
+        if let Some(order) = self.tally().and_then(|tally| tally.group_order.as_ref()) {
+            writeln!(f, "symmetry: counted up to a group of order {order}")?;
         }
-        if let Some(evidence) = self.evidence {
+        if let Some(evidence) = self.evidence() {
             let evidence = match evidence {
                 Evidence::Certified => "certified (a proof was checked)",
+                Evidence::Refuted if self.tally().is_some() => {
+                    "enumerated (the solver found no more; no proof was checked)"
+                }
                 Evidence::Refuted => "refuted (the solver said so; no proof was checked)",
                 Evidence::Exhausted => "exhausted (a complete search)",
             };
             writeln!(f, "evidence: {evidence}")?;
         }
-        if !self.assumes.is_empty() {
+        if !self.assumes().is_empty() {
             writeln!(f, "assumes:  {}", self.assumes().join(", "))?;
         }
         let nodes = self.nodes.map_or(String::new(), |nodes| format!(", {nodes} nodes"));
         writeln!(f, "engine:   {}{nodes}, {:.2} s", self.engine, self.seconds)?;
         let Some(problem) = &self.problem else { return Ok(()) };
-        self.game.iter().try_for_each(|played| game(f, &problem.board, played))?;
-        let listed = self.count.iter().flat_map(|count| count.boards.iter().flatten());
-        for witness in self.witness.iter().chain(listed).map(|checked| checked.witness()) {
-            match (witness, &problem.kind) {
-                (
-                    Witness::Island { cells, start: Some(start) },
-                    Kind::Walk(Walk { region: Region::Board { .. }, .. }),
-                ) if cells.len() as u64 > DRAWN_CELLS => {
-                    writeln!(f, "start:    {}", problem.board.lattice.show(*start))?;
-                }
-                _ => write!(f, "\n{}", grid::witness(problem, witness))?,
-            }
-        }
-        Ok(())
+        self.sequence().into_iter().try_for_each(|terms| game(f, &problem.board, terms))?;
+        let Ok(boards) = problem.kind.boards() else { return Ok(()) };
+        self.boards().try_for_each(|checked| write!(f, "\n{}", boards.write_text(problem, checked.witness())))
     }
 }

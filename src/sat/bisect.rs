@@ -70,7 +70,7 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
-    use crate::random::cases;
+    use crate::random::check;
     use crate::sat::{Assignment, Cnf};
 
     /// Three integers from -2 to 2.
@@ -93,17 +93,17 @@ mod tests {
     #[test]
     fn each_assignment_is_in_one_cube_whatever_the_samples_say() {
         let mut most = 0;
-        for mut rng in cases(50) {
+        check(50, |mut rng| {
             let (size, count) = (rng.usize(..300), rng.usize(1..40));
             let samples = (0..size).map(|_| {
                 let values = (0..rng.usize(2..=3)).map(|_| (rng.u8(..20) > 0).then(|| rng.i16(-4..=4))).collect();
-                Sample { weight: 100.0 * rng.f64(), values }
+                Sample { weight: rng.usize(..10_000) as f64 / 100.0, values }
             });
             let cubes = bisect(&ladders(), &samples.collect_vec(), count, &Budget::unlimited()).unwrap();
             assert!(cubes.len() <= count);
             assert!(points().all(|point| cubes.iter().filter(|cube| holds(cube, &point)).count() == 1));
             most = most.max(cubes.len());
-        }
+        });
         assert!(most > 20);
     }
 

@@ -2,13 +2,11 @@
 
 use std::ops::Not;
 
-use serde::{Deserialize, Serialize};
-
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
 /// A variable or its negation, stored as in DIMACS; or a constant, which never enters a clause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lit(i32);
 
 impl Lit {

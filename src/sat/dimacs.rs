@@ -31,7 +31,12 @@ pub fn write(
 
 #[cfg(test)]
 pub fn fingerprint(cnf: &Cnf) -> String {
-    format!("{} variables, {} clauses, {:.16}", cnf.variables(), cnf.len(), crate::sealed::digest(&to_string(cnf)))
+    format!(
+        "{} variables, {} clauses, {:.16}",
+        cnf.variables(),
+        cnf.len(),
+        crate::store::sealed::digest(&to_string(cnf))
+    )
 }
 
 #[cfg(test)]

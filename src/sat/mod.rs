@@ -11,7 +11,7 @@ mod varisat;
 
 use std::path::Path;
 
-pub use self::varisat::{Incremental, Varisat};
+pub use self::varisat::Varisat;
 pub use bisect::{Sample, bisect};
 pub use cnf::{Assignment, Cnf, Lit};
 pub use external::External;
@@ -34,4 +34,25 @@ pub trait Solver: Sync {
     /// Solves `cnf` followed by the literals of `cube` as unit clauses, writing LRAT to `proof` if one is wanted.
     /// A path that ends in `.zst` is compressed.
     fn solve(&self, cnf: &Cnf, cube: &[Lit], proof: Option<&Path>, budget: &Budget) -> Result<Verdict>;
+}
+
+/// A solver that follows a growing [`Cnf`], and keeps what it has learnt.
+pub trait IncrementalSolver {
+    /// Solves `cnf`, which must begin with the clauses of every earlier call, under `assumptions`.
+    fn solve(&mut self, cnf: &Cnf, assumptions: &[Lit]) -> Result<Verdict>;
+
+    /// Some of `refuted` that cannot all hold. The last call of `solve` must have refuted them.
+    fn core(&mut self, cnf: &Cnf, refuted: &[Lit]) -> Result<Vec<Lit>>;
+}
+
+pub fn incremental(budget: &Budget) -> Box<dyn IncrementalSolver + '_> {
+    incremental_with_beat(budget, |_| Ok(()))
+}
+
+/// `beat` is told the effort so far every millisecond or so. It may wait, or stop the solver for good.
+pub fn incremental_with_beat<'a>(
+    budget: &'a Budget,
+    beat: impl FnMut(u64) -> Result<()> + 'a,
+) -> Box<dyn IncrementalSolver + 'a> {
+    Box::new(self::varisat::Incremental::with_beat(budget, beat))
 }

@@ -13,7 +13,7 @@ use varisat::{ExtendFormula, ProofFormat};
 use varisat_lrat::WriteLrat;
 
 use super::lrat::ProofWriter;
-use super::{Assignment, Cnf, Lit, Solver, Verdict};
+use super::{Assignment, Cnf, IncrementalSolver, Lit, Solver, Verdict};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 
@@ -40,7 +40,6 @@ impl Write for Pulse<'_> {
     }
 }
 
-/// A solver that follows a growing [`Cnf`], and keeps what it has learnt.
 pub struct Incremental<'a> {
     solver: varisat::Solver<'a>,
     loaded: usize,
@@ -53,11 +52,6 @@ fn convert(literals: &[Lit]) -> impl Iterator<Item = varisat::Lit> {
 }
 
 impl<'a> Incremental<'a> {
-    pub fn new(budget: &'a Budget) -> Incremental<'a> {
-        Incremental::with_beat(budget, |_| Ok(()))
-    }
-
-    /// `beat` is told the effort so far every few kilobytes. It may wait, or stop the solver for good.
     pub fn with_beat(budget: &'a Budget, mut beat: impl FnMut(u64) -> Result<()> + 'a) -> Incremental<'a> {
         let (mut solver, failure) = (varisat::Solver::new(), Rc::new(RefCell::new(None)));
         let beat = Box::new(move |effort| budget.check().and_then(|()| beat(effort)));
@@ -77,17 +71,6 @@ impl<'a> Incremental<'a> {
         Ok(())
     }
 
-    /// Solves `cnf`, which must begin with the clauses of every earlier call, under `assumptions`.
-    pub fn solve(&mut self, cnf: &Cnf, assumptions: &[Lit]) -> Result<Verdict> {
-        if assumptions.contains(&Lit::FALSE) {
-            return Ok(Verdict::Unsatisfiable);
-        }
-        self.load((self.loaded..cnf.len()).map(|index| cnf.clause(index)))?;
-        let assumptions: Vec<Lit> = assumptions.iter().copied().filter(|&lit| lit != Lit::TRUE).collect();
-        self.solver.assume(&convert(&assumptions).collect::<Vec<_>>());
-        self.run(cnf)
-    }
-
     fn run(&mut self, cnf: &Cnf) -> Result<Verdict> {
         self.failure.borrow().clone().map_or_else(|| self.budget.check(), Err)?;
         match self.solver.solve() {
@@ -101,11 +84,25 @@ impl<'a> Incremental<'a> {
         }
     }
 
-    /// Some of `refuted` that cannot all hold. The last call of [`Incremental::solve`] must have refuted them.
-    ///
+    fn guessed_core(&self) -> BTreeSet<Lit> {
+        self.solver.failed_core().unwrap_or(&[]).iter().map(|lit| Lit::from_dimacs(lit.to_dimacs() as i32)).collect()
+    }
+}
+
+impl IncrementalSolver for Incremental<'_> {
+    fn solve(&mut self, cnf: &Cnf, assumptions: &[Lit]) -> Result<Verdict> {
+        if assumptions.contains(&Lit::FALSE) {
+            return Ok(Verdict::Unsatisfiable);
+        }
+        self.load((self.loaded..cnf.len()).map(|index| cnf.clause(index)))?;
+        let assumptions: Vec<Lit> = assumptions.iter().copied().filter(|&lit| lit != Lit::TRUE).collect();
+        self.solver.assume(&convert(&assumptions).collect::<Vec<_>>());
+        self.run(cnf)
+    }
+
     /// varisat 0.2.2 can leave literals out of its own cores, once an assumption has been false outright. So those
     /// are only guesses, and a set is believed when it has itself been refuted.
-    pub fn core(&mut self, cnf: &Cnf, refuted: &[Lit]) -> Result<Vec<Lit>> {
+    fn core(&mut self, cnf: &Cnf, refuted: &[Lit]) -> Result<Vec<Lit>> {
         if refuted.contains(&Lit::FALSE) {
             return Ok(vec![Lit::FALSE]);
         }
@@ -126,10 +123,6 @@ impl<'a> Incremental<'a> {
             }
         }
         Ok(core.into_iter().collect())
-    }
-
-    fn guessed_core(&self) -> BTreeSet<Lit> {
-        self.solver.failed_core().unwrap_or(&[]).iter().map(|lit| Lit::from_dimacs(lit.to_dimacs() as i32)).collect()
     }
 }
 
@@ -182,7 +175,7 @@ impl Solver for Varisat {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::cases;
+    use crate::random::check;
 
     /// Units make assumptions false outright, and new variables then take over their places in varisat.
     #[test]
@@ -191,8 +184,9 @@ mod tests {
         let is_refuted = |cnf: &Cnf, cube: &[Lit]| {
             matches!(Varisat::default().solve(cnf, cube, None, &budget).unwrap(), Verdict::Unsatisfiable)
         };
-        for mut rng in cases(100) {
-            let (mut cnf, mut solver, mut variables) = (Cnf::new(), Incremental::new(&budget), Vec::new());
+        check(100, |mut rng| {
+            let (mut cnf, mut solver, mut variables) =
+                (Cnf::new(), Incremental::with_beat(&budget, |_| Ok(())), Vec::new());
             for _ in 0..30 {
                 variables.extend(cnf.fresh_list(4));
                 let recent = &variables[variables.len().saturating_sub(12)..];
@@ -207,7 +201,7 @@ mod tests {
                     assert!(core.iter().all(|lit| assumptions.contains(lit)) && is_refuted(&cnf, &core));
                 }
             }
-        }
+        });
         assert!(faulty_guesses > 0, "no case meets the fault in varisat");
     }
 }

@@ -98,3 +98,53 @@ fn a_result_brings_its_parameters() {
         sandbox.run("check A337663 -p n=2 result").exits(1);
     }
 }
+
+#[test]
+fn a_grid_reads_as_the_oeis_markdown_and_other_programs_set_it() {
+    let rows = "[v[x, 2 - y] for y in range(3) for x in range(3)] == [8, 1, 6, 3, 5, 7, 4, 9, 2]";
+    let sandbox = Sandbox::with(&format!("[board]\nsize = 3\n[vars]\nv = '1..9'\n[constraints]\nrows = '{rows}'"));
+    for board in [
+        ".\n  8 1 6\n  3 5 7\n  4 9 2\n.\n",
+        "a(3) is shown by\n.\n  8 1 6\n.\n  3 5 7\n.\n  4 9 2\n.\n",
+        "| 8 | 1 | 6 |\n|---|---|---|\n| 3 | 5 | 7 |\n| 4 | 9 | 2 |",
+        "| 8 | 1 | 6 |\n|-|-|-|\n| 3 | **5** | 7 |\n| 4 | 9 | 2 |",
+        "|   |   |   |\n|:-:|:-:|:-:|\n| 8 | 1 | 6 |\n| 3 | 5 | 7 |\n| 4 | 9 | 2 |",
+        "|   | a | b | c |\n|---|---|---|---|\n| 3 | 8 | 1 | 6 |\n| 2 | 3 | 5 | 7 |\n| 1 | 4 | 9 | 2 |",
+        "[[8, 1, 6], [3, 5, 7], [4, 9, 2]]",
+        "[8, 1, 6]\n[3, 5, 7]\n[4, 9, 2]\n",
+        "((8, 1, 6), (3, 5, 7), (4, 9, 2))",
+        "{{8, 1, 6}, {3, 5, 7}, {4, 9, 2}}",
+        "[[8. 1. 6.]\n [3. 5. 7.]\n [4. 9. 2.]]",
+        "array([[8, 1, 6],\n       [3, 5, 7],\n       [4, 9, 2]], dtype=int8)",
+        "v = \n[| 8, 1, 6\n | 3, 5, 7\n | 4, 9, 2\n |];\n----------\n==========",
+        "v = \n[|    0: 1: 2: \n | 0: 8, 1, 6\n | 1: 3, 5, 7\n | 2: 4, 9, 2\n |];",
+        "v = array2d(1..3, 1..3, [8, 1, 6, 3, 5, 7, 4, 9, 2]);",
+        "['816', '357', '492']",
+        "816357492",
+        "816 357 492",
+        "816/357/492",
+        "8 1 6 3 5 7 4 9 2",
+        "8,1,6,3,5,7,4,9,2",
+        "8 1 6; 3 5 7; 4 9 2",
+    ] {
+        sandbox.write("board", board);
+        sandbox.run("check m.toml board").exits(0);
+        sandbox.write("board", board.replacen('8', "7", 1));
+        sandbox.run("check m.toml board").exits(1).says("rows");
+    }
+    sandbox.write("board", format!(".\n{}.\n", grid(".", ["", " ", "\n.\n"])));
+    assert_eq!(sandbox.json("check A337663 -p n=2 board")["value"], "16");
+}
+
+#[test]
+fn a_second_sign_is_not_counted_as_a_mark() {
+    let sandbox = Sandbox::new();
+    for board in ["X o o\no o o\no o X", "xoo\nooo\noox", "1 o o\no o o\no o 1"] {
+        sandbox.write("board", board);
+        sandbox.run("check A181018 -p n=3 board").exits(2).says("`o`").says("--> board:");
+    }
+    for board in ["X . .\n. . .\n. . x", "[[True, False, False], [False, False, False], [False, False, True]]"] {
+        sandbox.write("board", board);
+        assert_eq!(sandbox.json("check A181018 -p n=3 board")["value"], "2");
+    }
+}

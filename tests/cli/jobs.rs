@@ -35,6 +35,30 @@ fn a_split_proof_ends_in_a_certificate() {
     std::fs::remove_file(sandbox.path("s/cube-00003.lrat.zst")).unwrap();
     sandbox.run("merge s").exits(1).says("cube-00003");
     sandbox.shell("for job in 0 1 2 3 4; do quadrille work s $job; done; quadrille merge s").exits(0);
+    let proof = std::fs::read(sandbox.path("s/cube-00001.lrat.zst")).unwrap();
+    sandbox.write("s/cube-00001.lrat.zst", &proof[..proof.len() / 2]);
+    sandbox.run("merge s").exits(1).says("run job 1 again");
+    sandbox.run("work s 1").exits(0);
+    assert_eq!(sandbox.json("merge s")["evidence"], "certified");
+}
+
+#[cfg(unix)]
+#[test]
+fn more_jobs_than_slurm_takes_share_the_tasks_of_one_array() {
+    let sandbox = Sandbox::new();
+    sandbox.run("split A337663 -p n=4 --jobs 2100 --out s").exits(0);
+    let script = sandbox.read("s/jobs.sbatch");
+    assert!(script.contains("--array=0-999\n") && !script.contains("/dev/null"));
+    sandbox.shell("SLURM_ARRAY_TASK_ID=7 sh s/jobs.sbatch").exits(0);
+    assert_eq!(sandbox.list("s/results"), ["1007.json", "2007.json", "7.json"]);
+    sandbox.run("merge s").exits(3).says("--array=0-6,8-999)");
+}
+
+#[test]
+fn a_split_with_no_work_needs_no_job() {
+    let sandbox = Sandbox::new();
+    assert!(!sandbox.run("split A337663 -p n=1 --jobs 4 --out s").exits(0).says("no work").out.contains("sbatch"));
+    assert_eq!(sandbox.json("merge s")["value"], "1");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The program as its users meet it.
 
+mod architecture;
 mod boards;
 mod certificates;
 mod expressions;
@@ -9,10 +10,13 @@ mod grids;
 mod jobs;
 mod limits;
 mod manual;
+mod misleading;
 mod pictures;
 mod published;
 mod recipes;
 mod results;
+#[cfg(unix)]
+mod resuming;
 mod sandbox;
 #[cfg(unix)]
 mod solvers;

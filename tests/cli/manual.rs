@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::sandbox::{Sandbox, project};
 
-fn files(folder: PathBuf, extension: &str) -> Vec<PathBuf> {
+pub fn files(folder: PathBuf, extension: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.flat_map(|path| if path.is_dir() { files(path, extension) } else { vec![path] });
     paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
@@ -15,7 +15,8 @@ fn read(path: &str) -> String {
 }
 
 /// A `toml` block that begins `# NAME` is saved under that name. In a `console` block each `$` line is run, and
-/// must print every line that follows it, where `...` stands for any text.
+/// must print every line that follows it, where `...` stands for any text. It must exit 0; or 3 if it is shown as
+/// stopped, and 1 if it is shown to find an error.
 #[cfg(unix)]
 #[test]
 fn the_examples_run() {
@@ -30,11 +31,8 @@ fn the_examples_run() {
             for example in block.strip_prefix("console").into_iter().flat_map(|block| block.split("\n$ ").skip(1)) {
                 let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
                 let ran = sandbox.shell(command);
-                assert!(
-                    shown.contains("error") || shown.contains("stopped") || ran.code == Some(0),
-                    "{command}\n{}",
-                    ran.err
-                );
+                let code = if shown.contains("stopped (") { 3 } else { i32::from(shown.starts_with("error")) };
+                let ran = ran.exits(code);
                 shown.lines().flat_map(|line| line.split("...")).fold(ran, |ran, part| ran.says(part.trim()));
                 commands += 1;
             }
@@ -63,37 +61,5 @@ fn every_limit_is_in_the_table() {
             value.trim_end_matches(';').replace('_', "").split(" << ").map(|part| part.parse().unwrap()).collect();
         let row = table.lines().find(|row| row.contains(&format!("`{name}`"))).expect(name);
         assert!(row.replace(',', "").contains(&format!(" {} ", parts[0] << parts.get(1).unwrap_or(&0))), "{name}");
-    }
-}
-
-#[test]
-fn modules_import_only_from_lower_floors() {
-    let architecture = read("docs/architecture.md");
-    let floor = |module: &str| {
-        let mut rows = architecture.lines().map(|row| row.split('|').map(str::trim).collect::<Vec<_>>());
-        let row = rows.find(|row| row.len() > 3 && row[2].contains(&format!("`{module}`")));
-        row.unwrap_or_else(|| panic!("{module} has no floor"))[1].parse::<u32>().unwrap()
-    };
-    for path in files(project("src"), "rs") {
-        let module =
-            path.strip_prefix(project("src")).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
-        if matches!(module, "lib" | "main" | "random" | "fuzz") || path.ends_with("tests.rs") {
-            continue;
-        }
-        let text = std::fs::read_to_string(&path).unwrap();
-        let code = text
-            .split("#[cfg(test)]\nmod tests {")
-            .next()
-            .unwrap()
-            .lines()
-            .filter(|line| !line.trim().starts_with("//"));
-        for rest in code.flat_map(|line| line.split("crate::").skip(1)) {
-            let names = rest
-                .strip_prefix('{')
-                .map_or(rest.split(|c: char| !c.is_alphanumeric()).next(), |list| list.split('}').next());
-            for used in names.unwrap().split(", ").filter(|&used| used != module) {
-                assert!(floor(used) < floor(module), "{} uses {used}", path.display());
-            }
-        }
     }
 }

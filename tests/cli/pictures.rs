@@ -22,12 +22,44 @@ fn every_kind_is_drawn_on_every_lattice() {
     ];
     for lattice in ["square", "hex", "triangle", "cubic"] {
         for model in models {
-            sandbox.run(&format!("solve {model} --set board.lattice={lattice} --picture p.svg")).exits(0);
-            assert!(!texts(&sandbox.read("p.svg")).is_empty());
-            sandbox.run(&format!("solve {model} --set board.lattice={lattice} --picture p.png")).exits(0);
+            let solve = format!("solve {model} --set board.lattice={lattice} --threads 1");
+            let result = sandbox.json(&format!("{solve} --picture p.svg"));
+            let svg = sandbox.read("p.svg");
+            let (document, rows) =
+                (roxmltree::Document::parse(&svg).unwrap(), |name: &str| result["witness"][name].as_array());
+            let shapes = |tag: &'static str| document.descendants().filter(move |node| node.has_tag_name(tag));
+            // A disc for each stone, each mark and a walk's start; a tile for each cell of an island; a label for each term.
+            let marked =
+                rows("q").into_iter().flatten().filter(|row| row.as_array().unwrap().last().unwrap() == 1).count();
+            assert_eq!(
+                shapes("circle").count(),
+                marked + rows("stones").map_or(0, Vec::len) + rows("island").map_or(0, |_| 1)
+            );
+            let green = shapes("polygon").filter(|node| node.attribute("fill") == Some("#9cd3b4")).count();
+            assert_eq!(green, rows("island").map_or(0, Vec::len), "{solve}");
+            let terms: Vec<String> =
+                result["terms"].as_array().into_iter().flatten().map(|term| term.to_string()).collect();
+            assert!(terms.iter().all(|term| {
+                let times = |all: &[String]| all.iter().filter(|other| *other == term).count();
+                times(&texts(&svg)) >= times(&terms)
+            }));
+            // The PNG has the same discs, and as its last tile the same, in the same places.
+            sandbox.run(&format!("{solve} --picture p.png")).exits(0);
             let picture = tiny_skia::Pixmap::load_png(sandbox.path("p.png")).unwrap();
-            let inked = picture.pixels().iter().filter(|pixel| pixel.red() < 240).count();
-            assert!(inked > picture.pixels().len() / 100, "{model} {lattice}");
+            let number = |node: &roxmltree::Node, name| node.attribute(name).unwrap().parse::<f32>().unwrap();
+            let scale = (picture.width() as f32 / number(&document.root_element(), "width")).round();
+            let discs = shapes("circle")
+                .map(|disc| ([number(&disc, "cx"), number(&disc, "cy") - 0.8 * number(&disc, "r")], disc));
+            let swatch = shapes("polygon").next_back().filter(|_| !terms.is_empty()).map(|tile| {
+                let corner =
+                    tile.attribute("points").unwrap().split([' ', ',']).map(|part| part.parse::<f32>().unwrap() + 4.0);
+                (<[f32; 2]>::try_from(corner.take(2).collect::<Vec<_>>()).unwrap(), tile)
+            });
+            for ([x, y], shape) in discs.chain(swatch) {
+                let pixel = picture.pixel((x * scale) as u32, (y * scale) as u32).unwrap();
+                let colour = format!("#{:02x}{:02x}{:02x}", pixel.red(), pixel.green(), pixel.blue());
+                assert_eq!(shape.attribute("fill"), Some(&*colour), "{solve}");
+            }
         }
     }
 }

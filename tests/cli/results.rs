@@ -34,11 +34,14 @@ fn a_format_that_cannot_hold_the_answer_is_refused() {
 
 #[test]
 fn a_stopped_result_has_bounds_and_no_value() {
-    for (arguments, truth) in [("A337663 -p n=6", 60), ("A250000 -p n=13", 24), ("A075458 -p n=16", 9)] {
-        let result = Sandbox::new().run(&format!("solve {arguments} --time-limit 0.5s --format json")).exits(3).json();
+    for (arguments, truth, has_upper) in
+        [("A337663 -p n=6", 60, false), ("A250000 -p n=13", 24, true), ("A075458 -p n=16", 9, true)]
+    {
+        let result = Sandbox::new().run(&format!("solve {arguments} --time-limit 1.5s --format json")).exits(3).json();
         let bound = |side: &str| result[side].as_str().map(|bound| bound.parse::<i64>().unwrap());
         assert!(result["status"] == "stopped" && result["value"].is_null() && result["evidence"].is_null());
-        assert!(bound("lower").is_none_or(|lower| lower <= truth) && bound("upper").is_none_or(|upper| upper >= truth));
+        assert!(bound("lower").unwrap() <= truth && result["witness"].is_object(), "{result}");
+        assert_eq!(bound("upper").map(|upper| upper >= truth), has_upper.then_some(true), "{result}");
     }
 }
 

@@ -70,3 +70,14 @@ fn decode_checks_the_answer_to_the_encoded_formula() {
         sandbox.run("decode m.toml answer").exits(code).says(words);
     }
 }
+
+#[test]
+fn a_solver_is_heard_when_it_complains_and_forgiven_a_stray_byte() {
+    with_solver("echo 'invalid option' >&2; exit 1")
+        .run("solve m.toml --solver ./solver")
+        .exits(3)
+        .says("invalid option");
+    let sandbox = with_solver("printf 'c J\\344rvisalo\\ns SATISFIABLE\\nv 1 -2 0\\n'; exit 10");
+    assert_eq!(sandbox.json("solve m.toml --solver ./solver")["status"], "satisfiable");
+    sandbox.shell("./solver | quadrille decode m.toml -").exits(0);
+}

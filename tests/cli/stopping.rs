@@ -88,14 +88,6 @@ fn killed_at_random_and_resumed_a_search_gives_the_same_answer() {
 }
 
 #[test]
-fn a_stopped_proof_resumes() {
-    let (sandbox, prove) = (Sandbox::new(), "prove A250000 -p n=6 --cubes 30 --out c --checkpoint saved --threads 1");
-    let attempts = (1..).map(|tenths| sandbox.run(&format!("{prove} --time-limit {}ms", 100 * tenths)));
-    attempts.into_iter().find(|ran| ran.code != Some(3)).unwrap().exits(0);
-    assert_eq!(sandbox.json("verify c")["value"], "5");
-}
-
-#[test]
 fn a_damaged_or_foreign_checkpoint_is_refused_and_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.run("solve A337663 -p n=3 --checkpoint saved").exits(0);
@@ -151,4 +143,35 @@ fn colour_is_for_terminals_that_want_it() {
         |variables: &str| Sandbox::new().shell(&format!("{variables} quadrille solve nothing.toml")).exits(2).err;
     assert!(error("env -u NO_COLOR CLICOLOR_FORCE=1").contains('\x1b'));
     assert!(!error("").contains('\x1b') && !error("NO_COLOR=1 CLICOLOR_FORCE=1").contains('\x1b'));
+}
+
+/// Each would run for minutes if the clock were not read where its time goes.
+#[test]
+fn a_time_limit_holds_while_tables_groups_and_lists_are_built() {
+    let looping = |body: &str| {
+        let list = "[define]\nz = '[i * 7919 % 1000003 for i in range(2000000)]'\n";
+        format!("{list}{}", crate::sandbox::rule("size = 1", &format!("all({body} for i in range(10 ** 6))")))
+    };
+    for model in [
+        "[stones]\nstart = [1, 1]\nneighbours = 'king + leap(1000, 999)'".to_owned(),
+        "[board]\nsize = 45\nwrap = true\n[stones]\nstart = [1, 1]".to_owned(),
+        looping("len(sorted(z))"),
+        looping("z == z"),
+        looping("len(z[1:])"),
+    ] {
+        Sandbox::with(&model).run("solve m.toml --time-limit 1s").exits(3).says("time limit");
+    }
+}
+
+#[test]
+fn a_hangup_stops_a_run_unless_it_is_being_ignored() {
+    let script = |prefix: &str| {
+        let run = "quadrille solve A337663 -p n=7 --time-limit 2s --checkpoint saved";
+        Sandbox::new()
+            .shell(&format!("{prefix} {run} & until [ -e saved ]; do sleep 0.05; done; kill -HUP $!; wait $!"))
+    };
+    script("nohup").exits(3).says("time limit");
+    if cfg!(target_os = "linux") {
+        script("env --default-signal=HUP").exits(3).says("interrupted");
+    }
 }

@@ -1,0 +1,184 @@
+//! Certificates: a folder with a model, a claim, a witness, and proofs that nothing better exists.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::session;
+use crate::budget::Progress;
+use crate::diagnostic::{Cause, Error, Result};
+use crate::engines::sat::{self, COVER_PROOF, Refutation, cover, proof_name};
+use crate::files;
+use crate::lang::Model;
+use crate::run::{Basis, Command, Engine, Evidence, Finish, Options, Outcome, Question, Standing, Unreached};
+use crate::sat::{Cube, Lit, Solver, Varisat, Verdict, lrat};
+use crate::store::{self, Certificate, Claim, Format, sealed};
+
+pub const MODEL_FILE: &str = "model.toml";
+const MANIFEST_FILE: &str = "certificate.json";
+/// While a proof with a checkpoint is under way, this file says whose the folder is.
+const OWNER_FILE: &str = "unfinished.txt";
+
+pub fn prove(question: Question, folder: &Path) -> Result<Outcome> {
+    let (method, is_new) = (question.method()?, !folder.exists());
+    claim_folder(question, folder)?;
+    let proved = Standing::new(question, Engine::Sat).and_then(|mut standing| {
+        let refuted = method.find_board(&mut standing).and_then(|()| sat::refute(&mut standing, Some(folder)));
+        let certified = refuted.and_then(|refutation| finish(&standing, refutation, folder));
+        standing.engine = Engine::Sat;
+        standing.conclude(certified)
+    });
+    let is_finished = folder.join(MANIFEST_FILE).exists();
+    let entries =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>();
+    if !is_finished && (question.checkpoint.is_none() || entries.len() == 1) {
+        // Nothing can resume from these files, and they would make the next attempt refuse the folder.
+        entries.iter().for_each(|path| drop(std::fs::remove_file(path)));
+        is_new.then(|| std::fs::remove_dir(folder));
+    } else if is_finished {
+        let _ = std::fs::remove_file(folder.join(OWNER_FILE));
+    }
+    proved
+}
+
+/// The folder must be new or empty, or hold only what this very proof has left there.
+fn claim_folder(question: Question, folder: &Path) -> Result<()> {
+    let Some(checkpoint) = question.checkpoint else { return files::create_empty_folder(folder) };
+    let (owner, model) = (checkpoint.question(), &question.problem.model);
+    let is_own = |name: &str| match name {
+        OWNER_FILE => std::fs::read_to_string(folder.join(name)).is_ok_and(|stored| stored == owner),
+        MODEL_FILE => std::fs::read_to_string(folder.join(name)).is_ok_and(|stored| stored == model.stored_text()),
+        MANIFEST_FILE => sealed::read_plain::<Certificate>(&folder.join(name)).is_ok_and(|stored| {
+            let target = if let Claim::Infeasible { target } = stored.claim { target } else { None };
+            stored.params == crate::report::json::params(model) && target == question.options.target
+        }),
+        _ => {
+            let is_proof = name.starts_with("cube-") && name.ends_with(".lrat.zst");
+            is_proof || name.starts_with(files::UNFINISHED) || [COVER_PROOF, &proof_name(0, &[])].contains(&name)
+        }
+    };
+    let mut names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let has_run = checkpoint.entry(&question.setting()).best.is_some()
+        || question.inherited().is_some()
+        || folder.join(OWNER_FILE).exists();
+    if !(has_run && folder.is_dir() && names.all(|name| name.to_str().is_some_and(is_own))) {
+        files::create_empty_folder(folder)?;
+    }
+    files::write(&folder.join(OWNER_FILE), owner.as_bytes())
+}
+
+/// Given the proof of each cube in `folder`: proves the cover, checks everything, and writes the manifest last.
+pub fn finish(standing: &Standing, refutation: Refutation, folder: &Path) -> Result<Finish> {
+    let (question, problem, Refutation { recipe, cubes, .. }) =
+        (standing.question, standing.question.problem, refutation);
+    let value = standing.best().and_then(|best| best.integer());
+    let claim = match (question.options.target, value) {
+        (Some(target), Some(value)) if standing.is_satisfied() => {
+            return Err(Error::wrong(format!(
+                "the target {target} can be reached: there is a board with value {value}"
+            )));
+        }
+        _ if standing.is_satisfied() => Claim::Satisfiable,
+        (None, Some(value)) => Claim::Optimal { value },
+        (target, _) => Claim::Infeasible { target },
+    };
+    if cubes.iter().any(|cube| !cube.is_empty()) {
+        let cnf = problem.kind.encode(question, standing.score_to_refute(), recipe)?.cnf;
+        let verdict =
+            Varisat::default().solve(&cover(&cnf, &cubes), &[], Some(&folder.join(COVER_PROOF)), question.budget)?;
+        if let Verdict::Satisfiable(_) = verdict {
+            return Err(Error::wrong("the cubes do not cover every solution"));
+        }
+    }
+    let (boards, witness) =
+        (problem.kind.boards()?, standing.best().filter(|_| !matches!(claim, Claim::Infeasible { .. })));
+    let manifest = Certificate {
+        format: Certificate::NAME.to_owned(),
+        version: store::VERSION,
+        params: crate::report::json::params(&problem.model),
+        witness: witness.map(|best| boards.write_json(problem, best.witness())),
+        claim,
+        recipe: recipe.into(),
+        cubes: cubes.iter().map(|cube| cube.iter().map(|lit| lit.to_dimacs()).collect()).collect(),
+    };
+    let (_, finish) = check(question, &manifest, folder)?;
+    files::write(&folder.join(MODEL_FILE), problem.model.stored_text().as_bytes())?;
+    // One field a line is easier to read than one number a line.
+    let fields = serde_json::json!(manifest)
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| format!("  \"{name}\": {value}"))
+        .collect::<Vec<_>>();
+    files::write(&folder.join(MANIFEST_FILE), format!("{{\n{}\n}}\n", fields.join(",\n")).as_bytes())?;
+    Ok(finish)
+}
+
+/// Replays the witness, rebuilds the CNF of anything better, and checks the proofs against that.
+fn check<'q>(question: Question<'q>, manifest: &Certificate, folder: &Path) -> Result<(Standing<'q>, Finish)> {
+    let (problem, budget, boards) = (question.problem, question.budget, question.problem.kind.boards()?);
+    let witness = manifest.witness.as_ref().map(|json| problem.check(boards.read_json(problem, json)?, budget));
+    let best = witness.transpose().map_err(|error| error.context("the witness"))?;
+    let standing = Standing::holding(question, Engine::Sat, best);
+    match (&manifest.claim, standing.best().map(|best| best.integer())) {
+        (Claim::Satisfiable, Some(None)) if standing.is_satisfied() => return Ok((standing, Finish::Satisfied)),
+        (Claim::Optimal { value }, Some(Some(attained))) if *value != attained => {
+            return Err(Error::wrong(format!("the claim is {value}, and the witness attains {attained}")));
+        }
+        (Claim::Optimal { .. }, Some(Some(_))) | (Claim::Infeasible { .. }, None) => {}
+        _ => return Err(Error::wrong("the claim does not fit the model and the witness")),
+    }
+    let score = standing.score_to_refute();
+    let encoding = problem.kind.encode(question, score, manifest.recipe.into())?;
+    let cubes: Vec<Cube> =
+        manifest.cubes.iter().map(|cube| cube.iter().copied().map(Lit::from_dimacs).collect()).collect();
+    let (cnf, cubes) = (&encoding.cnf, &cubes);
+    if let Some(lit) = cubes.iter().flatten().find(|&&lit| !cnf.has(lit)) {
+        return Err(Error::wrong(format!("a cube has the literal {}, which the CNF does not", lit.to_dimacs())));
+    } else if !cubes.iter().any(Cube::is_empty) {
+        lrat::check_file(&cover(cnf, cubes), &[], &folder.join(COVER_PROOF), budget)?;
+    }
+    let done = AtomicU64::new(0);
+    cubes.par_iter().enumerate().with_max_len(1).try_for_each(|(number, cube)| {
+        lrat::check_file(cnf, cube, &folder.join(proof_name(number, cube)), budget)?;
+        budget.report(Progress::Units {
+            done: done.fetch_add(1, Ordering::Relaxed) + 1,
+            total: cubes.len() as u64,
+            best: None,
+        });
+        Ok::<(), Error>(())
+    })?;
+    let basis = Basis { evidence: Evidence::Certified, assumes: encoding.assumes };
+    Ok((standing, Finish::NoneReaches(Unreached::refuting(score), basis)))
+}
+
+pub fn verify(folder: &Path, options: &Options) -> Result<Outcome> {
+    let path = folder.join(MANIFEST_FILE);
+    if folder.is_file() {
+        return Err(Error::input(format!("{} is a file; a certificate is a whole folder", folder.display())));
+    } else if !path.exists() {
+        return Err(Error::input(format!(
+            "{} holds no {MANIFEST_FILE}: it is not a finished certificate",
+            folder.display()
+        )));
+    }
+    // Whatever is wrong from here on is wrong with the certificate.
+    let rejected = |error: Error| if error.is_stop() { error } else { error.because(Cause::Wrong) };
+    let manifest: Certificate = sealed::read_plain(&path).map_err(rejected)?;
+    let set = |model: Model, (name, value): (&String, &Value)| {
+        model.with_param(name, value.as_i64().ok_or_else(|| sealed::damaged(&path, &"a parameter is not an integer"))?)
+    };
+    let model = Model::open(folder.join(MODEL_FILE))
+        .and_then(|model| manifest.params.iter().try_fold(model, set))
+        .map_err(rejected)?;
+    let target = if let Claim::Infeasible { target } = manifest.claim { target } else { None };
+    let Options { time_limit, threads, interrupt, observer, .. } = options.clone();
+    let options = Options { target, time_limit, threads, interrupt, observer, ..Options::new() };
+    let checked = session(Command::Verify, &[], &options)?.ask(&model, |question| {
+        let (standing, finish) = check(question, &manifest, folder)?;
+        standing.conclude(Ok(finish))
+    });
+    checked.map_err(rejected)
+}

@@ -1,0 +1,66 @@
+//! What `check` has to know besides the rules: a model's sizes, and the parameters of a saved result.
+
+use serde_json::{Value, json};
+
+use super::session;
+use crate::diagnostic::{Result, Source};
+use crate::lang::{Model, Sweep};
+use crate::report::text::one_line;
+use crate::report::{Console, Ending, Format};
+use crate::run::{Command, Engine, Options, Question, Standing};
+
+/// The parameters that are set already come first.
+pub fn with_params_of_result(model: Model, result: &Source) -> Result<Model> {
+    let set = |model: Model, (name, value): (String, i64)| {
+        if model.params().contains_key(&name) { Ok(model) } else { model.with_param(&name, value) }
+    };
+    params_of_result(result.text()).into_iter().try_fold(model, set)
+}
+
+/// The parameters that a result records: in its JSON, or in brackets at the end of its `model:` line.
+fn params_of_result(text: &str) -> Vec<(String, i64)> {
+    if let Ok(Value::Object(result)) = serde_json::from_str(text) {
+        let params = result.get("params").and_then(Value::as_object).into_iter().flatten();
+        return params.filter_map(|(name, value)| Some((name.clone(), value.as_i64()?))).collect();
+    }
+    let list = text.lines().find_map(|line| line.trim().strip_prefix("model:")?.strip_suffix(')')?.rsplit_once('('));
+    let pairs = list.into_iter().flat_map(|(_, list)| list.split(", ").filter_map(|pair| pair.split_once(" = ")));
+    pairs.filter_map(|(name, value)| Some((name.to_owned(), value.parse().ok()?))).collect()
+}
+
+pub fn describe(sweep: &Sweep, options: &Options, format: Format, console: &dyn Console) -> Result<Ending> {
+    let session = session(Command::Check, &sweep.settings, options)?;
+    for model in &sweep.settings {
+        let (facts, warnings) = session.with_question(model, |question, _| facts(question))?;
+        warnings.iter().for_each(|warning| console.note("warning", warning));
+        let line = |(name, value): (&String, &Value)| {
+            let text = match value {
+                Value::Object(params) => {
+                    params.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+                }
+                _ => value.as_str().map_or(value.to_string(), one_line),
+            };
+            if text.is_empty() { text } else { format!("{:<15}{text}\n", format!("{}:", name.replace('_', " "))) }
+        };
+        let lines = || facts.as_object().into_iter().flatten().map(line).collect();
+        let text = if format == Format::Json { format!("{facts}\n") } else { lines() };
+        console.write(&mut |out| out.write_all(text.as_bytes()))?;
+    }
+    Ok(Ending::Settled)
+}
+
+fn facts(question: Question) -> Result<(Value, Vec<String>)> {
+    let (problem, mut warnings) = (question.problem, question.problem.warnings.clone());
+    let (params, cells) =
+        (crate::report::json::params(&problem.model), problem.board.size().map_or(json!("infinite"), Value::from));
+    let mut facts = json!({"model": problem.model.heading(), "params": params, "lattice": problem.board.lattice.name(), "board_cells": cells});
+    let own = problem.kind.facts(question, &mut warnings)?;
+    own.as_object().into_iter().flatten().for_each(|(name, value)| facts[name] = value.clone());
+    let has_cnf = problem.kind.methods().iter().any(|method| method.engine() == Engine::Sat);
+    if question.options.target.is_some() || (has_cnf && !problem.kind.needs_target()) {
+        let score = Standing::holding(question, Engine::Sat, None).target_score();
+        let cnf = problem.kind.encode(question, score, question.options.recipe())?.cnf;
+        (facts["cnf_variables"], facts["clauses"]) = (cnf.variables().into(), cnf.len().into());
+    }
+    Ok((facts, warnings))
+}

@@ -1,0 +1,278 @@
+//! One question as independent jobs in a folder, for a cluster.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use itertools::Itertools;
+
+use super::certificate::{self, MODEL_FILE};
+use super::{session, slurm};
+use crate::diagnostic::{Cause, Error, Result};
+use crate::engines::sat::{self, Cubes, Refutation};
+use crate::lang::{Model, Params};
+use crate::run::{Command, Divisible, Engine, Finish, Options, Outcome, Partial, Plan, Question, Standing, execute};
+use crate::store::{self, Job, JobResult, Task, sealed};
+use crate::{files, limits};
+
+const MANIFEST_FILE: &str = "split.json";
+
+fn numbered(folder: &Path, kind: &str, index: usize, extension: &str) -> PathBuf {
+    folder.join(kind).join(format!("{index}.{extension}"))
+}
+
+/// What [`split`] has written. It displays as the commands to run next.
+#[derive(Clone, Debug)]
+pub struct Division {
+    units: usize,
+    jobs: usize,
+    /// As words of a shell command.
+    script: String,
+    folder: String,
+}
+
+impl std::fmt::Display for Division {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Division { units, jobs, script, folder } = self;
+        match units {
+            0 => writeln!(f, "Planning left no work for any job. Next:")?,
+            _ => writeln!(f, "{units} units of work in {jobs} jobs. Next:\n  sbatch --wait {script}")?,
+        }
+        writeln!(f, "  quadrille merge {folder}")
+    }
+}
+
+/// Hands `then` the work that a task describes, and its engine. Cubes write their proofs in `proofs`.
+fn divided<T>(
+    question: Question,
+    task: &Task,
+    proofs: Option<&Path>,
+    then: impl FnOnce(&dyn Divisible, Engine) -> Result<T>,
+) -> Result<T> {
+    if let Some(cubes) = Cubes::of_task(question, task, proofs)? {
+        return then(&cubes, Engine::Sat);
+    }
+    for method in question.problem.kind.methods() {
+        if let Some(work) = method.divide(question, task)? {
+            return then(&*work, method.engine());
+        }
+    }
+    Err(Error::input("the stored task is for another kind of problem"))
+}
+
+/// Writes what `command` would do, which is to solve or to prove, as independent jobs in a new or empty directory.
+/// The time limit is for finding the board to beat.
+pub fn split(
+    model: &Model,
+    options: &Options,
+    command: Command,
+    jobs: usize,
+    directory: impl AsRef<Path>,
+) -> Result<Division> {
+    let folder = directory.as_ref();
+    if !(1..=limits::JOBS).contains(&jobs) {
+        return Err(Error::input(format!("the number of jobs must be from 1 to {}", limits::JOBS)));
+    } else if !matches!(command, Command::Solve | Command::Prove) {
+        return Err(Error::input(format!("`{}` cannot be split", command.name())));
+    }
+    let units = session(Command::Split, &[], options)?.with_question(model, |question, _| {
+        let (method, proves) = (question.method()?, command == Command::Prove);
+        files::create_empty_folder(folder)?;
+        let mut standing = Standing::new(Question { command, ..question }, method.engine())?;
+        let task = if proves { sat::split_task(&*method, &mut standing) } else { method.task(&mut standing) }?;
+        if proves && standing.is_satisfied() && options.target.is_some() {
+            return Err(Error::wrong("the target can be reached, so there is nothing to prove"));
+        }
+        question.without_limit(|question| {
+            let plan = divided(question, &task, None, |work, _| match standing.to_partial() {
+                known if work.is_decided(&known) => Ok(Plan { units: Vec::new(), known }),
+                mut known => Plan::new(work, work.units_for(jobs), &mut known, question.budget),
+            })?;
+            write_folder(question, task, proves, &plan, jobs, folder).map(|()| plan.units.len())
+        })
+    })?;
+    Ok(Division {
+        units,
+        jobs,
+        script: slurm::quoted(&folder.join(slurm::SCRIPT_FILE))?,
+        folder: slurm::quoted(folder)?,
+    })
+}
+
+fn write_folder(question: Question, task: Task, proves: bool, plan: &Plan, jobs: usize, folder: &Path) -> Result<()> {
+    let mut dealt: Vec<Job> = (0..jobs).map(|_| Job(Vec::new())).collect();
+    // The units are in order of size, and are dealt out back and forth.
+    for (unit, job) in plan.units.iter().zip((0..jobs).chain((0..jobs).rev()).cycle()) {
+        dealt[job].0.push(unit.clone());
+    }
+    for kind in ["jobs", "results", "logs"] {
+        files::create_empty_folder(&folder.join(kind))?;
+    }
+    let write = |(index, job)| {
+        question.budget.check().and_then(|()| sealed::write(&numbered(folder, "jobs", index, "json"), job))
+    };
+    let checksums = dealt.iter().enumerate().map(write).collect::<Result<_>>()?;
+    let (model, array) = (&question.problem.model, jobs.min(slurm::LONGEST_ARRAY));
+    files::write(&folder.join(MODEL_FILE), model.stored_text().as_bytes())?;
+    files::write(&folder.join(slurm::SCRIPT_FILE), slurm::script(folder, jobs, array)?.as_bytes())?;
+    let manifest = store::Split {
+        model: sealed::digest(&model.stored_text()),
+        params: model.params().clone().into_iter().collect(),
+        target: question.options.target,
+        solver: question.options.solver.clone(),
+        proves,
+        task,
+        known: plan.known.stored(),
+        jobs: checksums,
+        array,
+    };
+    sealed::write(&folder.join(MANIFEST_FILE), &manifest).map(drop)
+}
+
+/// A folder that `split` wrote.
+struct Folder<'a> {
+    path: &'a Path,
+    manifest: store::Split,
+    checksum: String,
+    model: Model,
+    options: Options,
+}
+
+impl<'a> Folder<'a> {
+    /// `options` gives the limits and threads, and may name another solver.
+    fn open(path: &'a Path, options: &Options) -> Result<Folder<'a>> {
+        let (manifest, checksum): (store::Split, _) = sealed::read(&path.join(MANIFEST_FILE))?;
+        let model = Model::open(path.join(MODEL_FILE))?.with_params(&Params::from_iter(manifest.params.clone()))?;
+        if sealed::digest(&model.text()) != manifest.model {
+            return Err(Error::wrong(format!("{} was edited after the split", path.join(MODEL_FILE).display())));
+        }
+        let solver =
+            options.solver.clone().or(manifest.solver.clone()).filter(|_| matches!(manifest.task, Task::Cubes { .. }));
+        let options = Options { solver, target: manifest.target, ..options.clone() };
+        Ok(Folder { path, manifest, checksum, model, options })
+    }
+
+    fn proofs(&self) -> Option<&Path> {
+        self.manifest.proves.then_some(self.path)
+    }
+
+    fn job(&self, index: usize) -> Result<Plan> {
+        let path = numbered(self.path, "jobs", index, "json");
+        let (Job(units), checksum) = sealed::read(&path).map_err(|error| error.because(Cause::Wrong))?;
+        if checksum != self.manifest.jobs[index] {
+            return Err(Error::wrong(format!("{} is not of this split", path.display())));
+        }
+        Ok(Plan { units, known: Partial::restore(self.manifest.known.clone())? })
+    }
+
+    /// `None` if the job has not finished.
+    fn result(&self, index: usize) -> Result<Option<JobResult>> {
+        let path = numbered(self.path, "results", index, "json");
+        let result = path
+            .exists()
+            .then(|| sealed::read::<JobResult>(&path).map(|read| read.0))
+            .transpose()
+            .map_err(|error| error.because(Cause::Wrong))?;
+        match result {
+            Some(result) if result.split != self.checksum => {
+                Err(Error::wrong(format!("{} is the result of another split", path.display())))
+            }
+            Some(result) if result.index != index => {
+                Err(Error::wrong(format!("{} is the result of job {}", path.display(), result.index)))
+            }
+            result => Ok(result),
+        }
+    }
+}
+
+/// Runs one job of a split, unless it has finished before. Returns its seconds.
+pub fn work(directory: impl AsRef<Path>, index: usize, options: &Options) -> Result<f64> {
+    let (folder, began) = (Folder::open(directory.as_ref(), options)?, Instant::now());
+    if index >= folder.manifest.jobs.len() {
+        return Err(Error::input(format!("the jobs are numbered from 0 to {}", folder.manifest.jobs.len() - 1)));
+    }
+    let (plan, finished) = (folder.job(index)?, folder.result(index).ok().flatten());
+    if let Some(result) = finished.as_ref().filter(|_| folder.proofs().is_none()) {
+        return Ok(result.seconds);
+    }
+    let (checkpoint, settings) = (numbered(folder.path, "results", index, "checkpoint"), [folder.model.clone()]);
+    let session = session(Command::Work, &settings, &folder.options)?
+        .saving(&checkpoint, &format!("{} {index}", folder.checksum))?;
+    session.with_question(&folder.model, |question, _| {
+        divided(question, &folder.manifest.task, folder.proofs(), |work, _| {
+            let (mut plan, mut found) = (plan, Partial::default());
+            if let Some(result) = &finished {
+                let mut is_intact = plan.intact(work, |_| true, question.budget)?.into_iter();
+                if is_intact.clone().all(|is_intact| is_intact)
+                    || work.is_decided(&Partial::restore(result.found.clone())?)
+                {
+                    return Ok(result.seconds);
+                }
+                // Only the proofs that are missing or cut short are made again.
+                plan.units.retain(|_| is_intact.next() == Some(false));
+                question.take_over();
+            }
+            if !work.is_decided(&plan.known) {
+                execute(question, work, &plan, &mut found)?;
+            }
+            let seconds = began.elapsed().as_secs_f64() + finished.map_or(0.0, |result| result.seconds);
+            let result = JobResult { split: folder.checksum.clone(), index, found: found.stored(), seconds };
+            sealed::write(&numbered(folder.path, "results", index, "json"), &result)?;
+            // Another copy of this job may have removed it already.
+            let _ = std::fs::remove_file(&checkpoint);
+            Ok(seconds)
+        })
+    })
+}
+
+/// The answer of a split. While jobs are missing it is [`Status::Stopped`](crate::Status::Stopped), and names them.
+pub fn merge(directory: impl AsRef<Path>, options: &Options) -> Result<Outcome> {
+    let (folder, mut seconds) = (Folder::open(directory.as_ref(), options)?, 0.0);
+    let outcome = session(Command::Merge, &[], &folder.options)?.ask(&folder.model, |question| {
+        divided(question, &folder.manifest.task, None, |work, engine| {
+            let (mut found, mut missing) = (Partial::restore(folder.manifest.known.clone())?, Vec::new());
+            for index in 0..folder.manifest.jobs.len() {
+                match folder.result(index)? {
+                    Some(result) => {
+                        seconds += result.seconds;
+                        found.merge(Partial::restore(result.found)?, work.keep());
+                    }
+                    None => {
+                        missing.extend(folder.job(index).map_or(true, |job| !job.units.is_empty()).then_some(index))
+                    }
+                }
+            }
+            let mut standing = Standing::holding(question, engine, None);
+            standing.adopt(&found)?;
+            let finish = match work.finish(&found, &mut standing) {
+                _ if !missing.is_empty() && !work.is_decided(&found) => Ok(Finish::GaveUp(format!(
+                    "jobs are missing: --array={}",
+                    slurm::tasks(&missing, folder.manifest.array)
+                ))),
+                Ok(finish @ (Finish::NoneReaches(..) | Finish::Satisfied)) if folder.manifest.proves => {
+                    certify(&folder, finish, &standing)
+                }
+                finish => finish,
+            };
+            standing.conclude(finish)
+        })
+    })?;
+    Ok(Outcome { seconds: seconds + outcome.seconds, ..outcome })
+}
+
+fn certify(folder: &Folder, finish: Finish, standing: &Standing) -> Result<Finish> {
+    let work = Cubes::of_task(standing.question, &folder.manifest.task, None)?;
+    let work = work.ok_or_else(|| Error::input("the stored task has no proofs"))?;
+    let jobs = (0..folder.manifest.jobs.len()).filter(|_| !standing.is_satisfied()).map(|index| folder.job(index));
+    let jobs = jobs.collect::<Result<Vec<_>>>()?;
+    let cubes =
+        work.restore(&jobs.iter().flat_map(|job| job.units.clone()).sorted_by_key(|unit| unit.0).collect_vec())?;
+    let certified =
+        certificate::finish(standing, Refutation { finish, recipe: work.recipe, cubes: cubes.clone() }, folder.path);
+    certified.map_err(|error| {
+        let is_named = |unit: &(usize, _)| error.message().contains(&sat::proof_name(unit.0, &cubes[unit.0]));
+        match jobs.iter().position(|job| job.units.iter().any(is_named)) {
+            Some(index) => Error::wrong(format!("{}; run job {index} again", error.message())),
+            None => error,
+        }
+    })
+}

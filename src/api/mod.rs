@@ -1,0 +1,89 @@
+//! All that is public. The command line uses nothing else.
+
+mod certificate;
+mod describe;
+mod dimacs;
+mod jobs;
+mod model;
+mod slurm;
+mod sweep;
+
+use std::path::Path;
+
+pub use dimacs::encode;
+pub use jobs::{Division, merge, split, work};
+pub use sweep::{Action, Report};
+
+use crate::diagnostic::{Result, Source};
+use crate::kinds;
+use crate::lang::Model;
+use crate::run::{Command, Options, Outcome, Question, Session, Standing, TermsWanted};
+
+fn session<'a>(command: Command, settings: &'a [Model], options: &'a Options) -> Result<Session<'a>> {
+    Session::new(command, settings, options, kinds::read)
+}
+
+fn ask(
+    command: Command,
+    model: &Model,
+    options: &Options,
+    answer: impl FnOnce(Question) -> Result<Outcome> + Send,
+) -> Result<Outcome> {
+    session(command, std::slice::from_ref(model), options)?.ask(model, answer)
+}
+
+fn replay(question: Question, board: &Source) -> Result<Outcome> {
+    Standing::legal(question, question.problem.check_text(board, question.budget)?)
+}
+
+/// The answer with its witness. Running out of time is not an error, but [`Status::Stopped`](crate::Status::Stopped).
+pub fn solve(model: &Model, options: &Options) -> Result<Outcome> {
+    let terms = TermsWanted { kept: usize::MAX, ..TermsWanted::default() };
+    ask(Command::Solve, model, options, |question| Question { terms, ..question }.answer())
+}
+
+/// The number of solutions, or of optimal ones where something is optimised.
+///
+/// ```
+/// let queens = quadrille::Model::built_in("A000170")?.with_param("n", 8)?;
+/// let outcome = quadrille::count(&queens, &quadrille::Options::new().up_to_symmetry())?;
+/// assert_eq!(outcome.value().as_deref(), Some("12"));
+/// # Ok::<(), quadrille::Error>(())
+/// ```
+pub fn count(model: &Model, options: &Options) -> Result<Outcome> {
+    ask(Command::Count, model, options, |question| question.answer())
+}
+
+/// Solves, then writes a certificate in a new or empty directory, and checks it.
+///
+/// ```
+/// use quadrille::{Evidence, Model, Options};
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// quadrille::prove(&Model::built_in("A250000")?.with_param("n", 5)?, &Options::new(), folder.path())?;
+/// let checked = quadrille::verify(folder.path(), &Options::new())?;
+/// assert_eq!((checked.value().as_deref(), checked.evidence()), (Some("4"), Some(Evidence::Certified)));
+/// # Ok::<(), quadrille::Error>(())
+/// ```
+pub fn prove(model: &Model, options: &Options, directory: impl AsRef<Path>) -> Result<Outcome> {
+    let directory = directory.as_ref();
+    ask(Command::Prove, model, options, |question| certificate::prove(question, directory))
+}
+
+/// Checks a certificate without a solver. One that is wrong gives an error of kind [`ErrorKind::Wrong`](crate::ErrorKind::Wrong).
+pub fn verify(directory: impl AsRef<Path>, options: &Options) -> Result<Outcome> {
+    certificate::verify(directory.as_ref(), options)
+}
+
+/// Replays a board, given as a grid or as a JSON result. An illegal one gives an error that names the broken rule.
+///
+/// ```
+/// let model = quadrille::Model::built_in("A337663")?;
+/// assert_eq!(quadrille::check(&model, "1 2 1\n. 4 .").unwrap_err().kind(), quadrille::ErrorKind::Wrong);
+/// assert_eq!(quadrille::check(&model, "1 2 1\n3 . .")?.value().as_deref(), Some("3"));
+/// # Ok::<(), quadrille::Error>(())
+/// ```
+pub fn check(model: &Model, board: &str) -> Result<Outcome> {
+    let text = Source::new("the board", board);
+    ask(Command::Check, model, &Options::new().threads(1), |question| replay(question, &text))
+}

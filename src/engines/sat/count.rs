@@ -1,0 +1,240 @@
+//! Counting solutions, or best boards, one by one.
+
+use std::collections::BTreeSet;
+
+use dashu_int::UBig;
+use itertools::Itertools;
+
+use super::encode::{self, Lowering};
+use super::{Sat, cubes, invariance};
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result};
+use crate::ir::{Group, Instance, Mapping};
+use crate::run::{
+    Basis, Best, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Recipe, Standing,
+    Tally, Witness, complete, race,
+};
+use crate::sat::{self, Branching, Cube, Lit, Verdict};
+use crate::store::{Task, Unit};
+
+/// Solutions that are blocked by clauses at one time, before their part of the space is halved.
+const BLOCKED: usize = 400;
+/// The units of a count that keeps a checkpoint.
+const CUBES: usize = 256;
+const TURN: u64 = 1 << 18;
+
+/// The group of a count that is up to symmetry, and whether it preserves the instance. If not, there is a warning.
+pub fn counting_group(instance: &Instance, standing: &mut Standing) -> Result<Option<(Group, bool)>> {
+    let Question { options, budget, .. } = standing.question;
+    let Some(group) = options.up_to_symmetry.then(|| instance.counting_group(budget)).transpose()? else {
+        return Ok(None);
+    };
+    standing.tally.group_order = Some(group.order());
+    let generators = group.generators(budget)?.into_iter().map(|slots| Mapping { slots }).collect_vec();
+    let objection = invariance::objection(instance, &generators, budget)?;
+    standing.warnings.extend(objection.iter().map(|objection| {
+        format!("the symmetry group {}, so an image of a counted board need not be a solution", objection.words())
+    }));
+    Ok(Some((group, objection.is_none())))
+}
+
+pub fn count(standing: &mut Standing) -> Result<Finish> {
+    let question = standing.question;
+    let instance = question.problem.kind.instance(question)?;
+    standing.warnings.extend(instance.warning.clone());
+    let group = counting_group(instance, standing)?.map(|group| group.0);
+    let mut assumes = Vec::new();
+    if instance.score.is_some() {
+        let finish = Sat.solve(standing)?;
+        let basis = standing.basis_of_best(finish)?;
+        if standing.best().is_none() {
+            return Ok(Finish::Counted(standing.tally.clone(), basis));
+        }
+        assumes = basis.assumes;
+    }
+    let score = standing.whole_score().filter(|_| instance.score.is_some());
+    standing.engine = Engine::Sat;
+    let finish = if question.checkpoint.is_some() && group.is_none() && !question.options.list {
+        let recipe = match question.inherited().map(|saved| saved.task) {
+            Some(Task::Enumeration { recipe, .. }) => recipe.into(),
+            _ => question.options.recipe(),
+        };
+        let (work, mut found) = (Enumeration::new(question, score, recipe)?, Partial::default());
+        let ended = complete(&work, CUBES, &mut found, standing);
+        let finish = work.finish(&found, standing);
+        ended.and(finish)?
+    } else {
+        if question.checkpoint.is_some() {
+            question.refuse_inherited()?;
+            let kept =
+                "the checkpoint keeps only the best board and its bound: a list of boards or orbits cannot be saved";
+            question.budget.report(crate::budget::Progress::Note(kept.to_owned()));
+        }
+        let visit = move |lane: &Lane| visit_all(question, score, group.as_ref(), lane);
+        race(standing, vec![Entrant::new(Engine::Sat, TURN, visit)], None)?
+    };
+    Ok(match finish {
+        Finish::Counted(tally, mut basis) if standing.engine == Engine::Sat => {
+            basis.assumes = basis.assumes.into_iter().chain(assumes).sorted().dedup().collect();
+            Finish::Counted(tally, basis)
+        }
+        finish => finish,
+    })
+}
+
+fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, lane: &Lane) -> Result<Finish> {
+    let (work, mut seen) = (Enumeration::up_to(question, score, question.options.recipe(), group)?, BTreeSet::new());
+    enumerate(&work.lowering, &work.literals, Cube::new(), lane.budget(), &|spent| lane.beat(spent), &mut |values| {
+        if let Some(group) = group {
+            Tally::check_room(seen.len())?;
+            if !seen.insert(group.least_image(&work.instance.variables, &values)) {
+                return Ok(());
+            }
+        }
+        let mut standing = lane.standing();
+        standing.tally.total += &work.copies;
+        standing.count_board(Witness::Values(values))
+    })?;
+    let mut tally = lane.standing().tally.clone();
+    tally.boards.iter_mut().for_each(|boards| boards.sort_by(|a, b| b.witness().cmp(a.witness())));
+    Ok(Finish::Counted(tally, work.basis))
+}
+
+/// The clauses of the solutions that have a score, or of all of them.
+pub struct Enumeration<'a> {
+    question: Question<'a>,
+    instance: &'a Instance,
+    score: Option<i128>,
+    recipe: Recipe,
+    lowering: Lowering<'a>,
+    /// What tells solutions apart.
+    literals: Vec<Lit>,
+    /// How many solutions each one stands for.
+    copies: UBig,
+    basis: Basis,
+}
+
+impl<'a> Enumeration<'a> {
+    pub fn new(question: Question<'a>, score: Option<i128>, recipe: Recipe) -> Result<Enumeration<'a>> {
+        Enumeration::up_to(question, score, recipe, None)
+    }
+
+    fn up_to(
+        question: Question<'a>,
+        score: Option<i128>,
+        recipe: Recipe,
+        group: Option<&Group>,
+    ) -> Result<Enumeration<'a>> {
+        let instance = question.problem.kind.instance(question)?;
+        let candidates = group.into_iter().flat_map(|group| &group.permutations).filter(|_| recipe.symmetry).cloned();
+        let mut graph = instance.graph.clone();
+        let symmetries = instance.shown_to_hold(&mut graph, candidates, question.budget)?;
+        let mut lowering = encode::lower(instance, graph, question.budget)?;
+        symmetries.iter().for_each(|slots| lowering.break_symmetry(slots));
+        lowering.require_score(instance, score)?;
+        // A variable that nothing depends on only multiplies the count.
+        let roots = instance.conjuncts().into_iter().map(|bit| crate::ir::Atom::Bit(bit.positive()));
+        let goal = instance.goal().into_iter().flat_map(|goal| goal.terms()).map(|term| term.0);
+        let mentioned = crate::ir::Supports::default().of_all(&instance.graph, roots.chain(goal));
+        let matters =
+            |&slot: &usize| group.is_some() || question.options.list || mentioned.binary_search(&(slot as u32)).is_ok();
+        let (chosen, free): (Vec<usize>, Vec<usize>) = (0..instance.variables.slots()).partition(matters);
+        let literals = chosen.into_iter().flat_map(|slot| lowering.inputs.0[slot].rungs.clone()).collect();
+        let copies = free
+            .into_iter()
+            .map(|slot| instance.variables.owner(slot))
+            .map(|v| UBig::from(v.high.abs_diff(v.low)) + 1u8)
+            .product();
+        let basis = Basis { evidence: Evidence::Refuted, assumes: encode::assumes(&symmetries) };
+        Ok(Enumeration { question, instance, score, recipe, lowering, literals, copies, basis })
+    }
+}
+
+impl Divisible for Enumeration<'_> {
+    fn task(&self) -> Task {
+        Task::Enumeration { score: self.score.map(|score| score.to_string()), recipe: self.recipe.into() }
+    }
+
+    fn units_for(&self, jobs: usize) -> usize {
+        (8 * jobs).min(crate::limits::JOBS)
+    }
+
+    /// No solution is in two of lookahead's cubes, since they are the leaves of a tree over `literals`.
+    fn plan(&self, count: usize, _: &mut Partial, budget: &Budget) -> Result<Vec<Unit>> {
+        let branching = Branching { literals: self.literals.clone(), window: 300 };
+        Ok(sat::look_ahead(&self.lowering.cnf, &branching, count, budget)?
+            .iter()
+            .map(|cube| cubes::stored(cube))
+            .collect())
+    }
+
+    fn run(&self, _: usize, unit: &Unit, found: &mut Partial, budget: &Budget) -> Result<()> {
+        let (cube, mut best) =
+            (cubes::restore(unit, &self.lowering.cnf)?, Best::new(self.score.unwrap_or_default(), []));
+        enumerate(&self.lowering, &self.literals, cube, budget, &|_| Ok(()), &mut |values| {
+            let mut standing = Standing::holding(self.question, Engine::Sat, None);
+            standing.offer(Witness::Values(values))?;
+            if standing.score().as_ref() != Some(&best.score) {
+                return Err(Error::wrong("a board that was counted does not have the best value"));
+            }
+            *best.counts.entry(0).or_default() += &self.copies;
+            Ok(())
+        })?;
+        *found = Partial::of(0, best);
+        Ok(())
+    }
+
+    fn finish(&self, found: &Partial, standing: &mut Standing) -> Result<Finish> {
+        standing.tally.total = found.best.values().flat_map(|best| best.counts.values()).sum();
+        Ok(Finish::Counted(standing.tally.clone(), self.basis.clone()))
+    }
+}
+
+/// Visits each solution of `cube` once, telling solutions apart by `literals` alone.
+fn enumerate(
+    lowering: &Lowering,
+    literals: &[Lit],
+    cube: Cube,
+    budget: &Budget,
+    beat: &dyn Fn(u64) -> Result<()>,
+    visit: &mut dyn FnMut(Vec<i64>) -> Result<()>,
+) -> Result<()> {
+    // Each fresh solver counts its effort from zero, and a solution costs some too.
+    let spent = std::cell::Cell::new(0);
+    let spend = |effort| beat(spent.replace(spent.get() + effort) + effort);
+    let fresh = || {
+        let mut before = 0;
+        sat::incremental_with_beat(budget, move |own| spend(own - std::mem::replace(&mut before, own)))
+    };
+    let (mut solver, mut cnf) = (fresh(), lowering.cnf.clone());
+    // Each part is a cube, with the solutions in it that have been visited.
+    let mut parts: Vec<(Vec<Lit>, Vec<Vec<Lit>>)> = vec![(cube, Vec::new())];
+    while let Some((cube, mut found)) = parts.pop() {
+        if cnf.len() > 2 * lowering.cnf.len() + 20 * BLOCKED {
+            (solver, cnf) = (fresh(), lowering.cnf.clone());
+        }
+        let (switch, mut blocked) = (cnf.fresh(), 0);
+        let assumptions = [&[switch], &cube[..]].concat();
+        while found.len() < BLOCKED {
+            found[std::mem::replace(&mut blocked, found.len())..]
+                .iter()
+                .for_each(|solution| cnf.add(solution.iter().map(|&lit| !lit).chain([!switch])));
+            let Verdict::Satisfiable(assignment) = solver.solve(&cnf, &assumptions)? else { break };
+            found.push(literals.iter().map(|&lit| lit.negated_if(!assignment.holds(lit))).collect());
+            visit(lowering.inputs.values(&assignment))?;
+            spend(cnf.len() as u64)?;
+        }
+        cnf.add([!switch]);
+        let imbalance = |&at: &usize| {
+            (2 * found.iter().filter(|solution| solution[at] == literals[at]).count()).abs_diff(found.len())
+        };
+        if let Some(at) = (0..literals.len()).filter(|_| found.len() >= BLOCKED).min_by_key(imbalance) {
+            let (with, without) = found.into_iter().partition(|solution| solution[at] == literals[at]);
+            parts.extend(
+                [(literals[at], with), (!literals[at], without)]
+                    .map(|(lit, found)| ([&cube[..], &[lit]].concat(), found)),
+            );
+        }
+    }
+    Ok(())
+}

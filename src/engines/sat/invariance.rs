@@ -1,0 +1,63 @@
+//! Whether a symmetry preserves an instance: by the shape of the constraints if that shows it, and otherwise by SAT.
+
+use super::encode;
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result};
+use crate::ir::{Bit, Instance, Interpreter, Mapping};
+use crate::sat::{self, Verdict};
+
+/// What the solver may spend on one symmetry: a second or so.
+const EFFORT: u64 = 8 << 20;
+
+/// A constraint, or the goal, that a symmetry does not preserve.
+pub struct Objection {
+    /// "constraint `first`", or the goal's key.
+    pub label: String,
+    /// Whether a solution was found whose image breaks it. If not, the solver gave up.
+    pub is_certain: bool,
+}
+
+impl Objection {
+    /// "does not preserve constraint `first`".
+    pub fn words(&self) -> String {
+        format!("{} preserve {}", if self.is_certain { "does not" } else { "cannot be shown to" }, self.label)
+    }
+}
+
+/// The first objection to any of `mappings`, each of which permutes the assignments.
+pub fn objection(instance: &Instance, mappings: &[Mapping], budget: &Budget) -> Result<Option<Objection>> {
+    let (mut graph, conjuncts) = (instance.graph.clone(), instance.conjuncts());
+    let mut doubts: Vec<(&str, Bit)> = Vec::new();
+    for mapping in mappings {
+        budget.check()?;
+        let mut renaming = graph.renaming(mapping);
+        let mut claims: Vec<(&str, Bit)> =
+            instance.roots.iter().map(|root| (&*root.origin.label, renaming.bit(root.bit))).collect();
+        claims.extend(instance.score.iter().map(|(score, origin)| (&*origin.label, renaming.keeps(score))));
+        for (label, claim) in claims {
+            let unknown = graph.conjuncts(&[claim]).into_iter().filter(|bit| conjuncts.binary_search(bit).is_err());
+            let unknown = graph.and(unknown.collect::<Vec<_>>());
+            doubts.extend((unknown != Bit::TRUE).then_some((label, unknown)));
+        }
+        graph.check_size()?;
+    }
+    if doubts.is_empty() {
+        return Ok(None);
+    }
+    let mut lowering = encode::lower(instance, graph, budget)?;
+    let beat = |spent| if spent > EFFORT { Err(Error::stopped("the effort was spent")) } else { Ok(()) };
+    let mut solver = sat::incremental_with_beat(budget, beat);
+    for (label, claim) in doubts {
+        let broken = lowering.implying(!claim)?;
+        let is_certain = match solver.solve(&lowering.cnf, &[broken]) {
+            Ok(Verdict::Unsatisfiable) => continue,
+            Ok(Verdict::Satisfiable(assignment)) => {
+                !Interpreter::new(&lowering.graph, &lowering.inputs.values(&assignment)).holds(claim)
+            }
+            Err(error) if error.is_stop() => budget.check().map(|()| false)?,
+            Err(error) => return Err(error),
+        };
+        return Ok(Some(Objection { label: label.to_owned(), is_certain }));
+    }
+    Ok(None)
+}

@@ -1,0 +1,95 @@
+//! Ruling out a better board by SAT: in one call if that is quick, and otherwise by cube-and-conquer.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::cubes::{Cubes, proof_name};
+use crate::diagnostic::{Error, Result};
+use crate::run::{
+    Divisible, Engine, Finish, Method, Partial, Question, Recipe, Standing, Unreached, complete, parse_number,
+};
+use crate::sat::Cube;
+use crate::store::{Progress, Task};
+
+/// What varisat may spend on the whole formula before it is cut up: some seconds' worth.
+const WHOLE_EFFORT: u64 = 40 << 20;
+const CUBES: usize = 48;
+/// Another solver cannot be told how much to spend, so it gets cubes if there are more clauses than this.
+const WHOLE_CLAUSES: usize = 150_000;
+
+pub struct Refutation {
+    pub finish: Finish,
+    pub recipe: Recipe,
+    /// One empty cube if the formula was refuted whole, and none if the question needed no refutation.
+    pub cubes: Vec<Cube>,
+}
+
+pub fn is_own(saved: &Progress) -> bool {
+    matches!(saved.task, Task::Cubes { .. })
+}
+
+/// The recipe of the cubes that an earlier run began, unless a board has made those needless.
+fn resume(standing: &mut Standing) -> Result<Option<Recipe>> {
+    let question = standing.question;
+    let Some(Progress { task: Task::Cubes { score, recipe }, found, .. }) = question.inherited() else {
+        return question.refuse_inherited().map(|()| None);
+    };
+    standing.adopt(&Partial::restore(found)?)?;
+    if standing.is_satisfied() || standing.score_to_refute() > score.as_ref().map(parse_number).transpose()? {
+        question.take_over();
+        return Ok(None);
+    }
+    Ok(Some(recipe.into()))
+}
+
+/// Raises `standing` until a better board is refuted, or the question is satisfied.
+pub fn refute(standing: &mut Standing, proofs: Option<&Path>) -> Result<Refutation> {
+    let (question, options, mut resumed) = (standing.question, standing.question.options, resume(standing)?);
+    standing.engine = Engine::Sat;
+    loop {
+        let (recipe, mut found) = (resumed.unwrap_or(options.recipe()), standing.to_partial());
+        if standing.is_satisfied() {
+            return Ok(Refutation { finish: Finish::Satisfied, recipe, cubes: Vec::new() });
+        }
+        let work = Cubes::new(question, standing.score_to_refute(), recipe, proofs)?;
+        let is_small = work.encoding.cnf.len() <= WHOLE_CLAUSES;
+        let count = options.cubes.unwrap_or(if options.solver.is_some() && is_small { 1 } else { CUBES });
+        let tries_whole = resumed.take().is_none() && !options.asks_for_sat();
+        work.begin(&found)?;
+        let cubes = match tries_whole.then(|| work.solve(0, &Cube::new(), Some(WHOLE_EFFORT), question.budget)) {
+            Some(Ok(whole)) => {
+                found = whole;
+                standing.adopt(&found).map(|()| vec![Cube::new()])?
+            }
+            Some(Err(error)) if !error.is_stop() => return Err(error),
+            _ => work.restore(&complete(&work, count, &mut found, standing)?.units)?,
+        };
+        if !work.is_decided(&found) {
+            let finish = work.finish(&found, standing)?;
+            if let Finish::NoneReaches(Unreached::AtLeast(score), basis) = &finish {
+                standing.lower_ceiling(score - 1, basis)?;
+            }
+            return Ok(Refutation { finish, recipe, cubes });
+        }
+        let names = cubes.iter().enumerate().map(|(number, cube)| proof_name(number, cube));
+        for path in names.filter_map(|name| Some(proofs?.join(name))).filter(|path| path.exists()) {
+            std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
+    }
+}
+
+/// The task of refuting anything better than the board that `method` finds in a short while: the jobs are there to
+/// do the long part.
+pub fn split_task(method: &dyn Method, standing: &mut Standing) -> Result<Task> {
+    let question = standing.question;
+    let budget = &question.budget.at_most(question.options.time_limit.unwrap_or(Duration::from_secs(30)));
+    let mut brief = Standing::holding(Question { budget, ..question }, standing.engine, standing.best().cloned());
+    match method.find_board(&mut brief) {
+        Err(error) if !error.is_stop() || question.options.interrupt.is_raised() => return Err(error),
+        _ => standing.adopt(&brief.to_partial())?,
+    }
+    Ok(Task::Cubes {
+        score: standing.score_to_refute().map(|score| score.to_string()),
+        recipe: question.options.recipe().into(),
+    })
+}

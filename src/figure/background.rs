@@ -1,0 +1,40 @@
+//! The empty board, and the colours of what goes on it.
+
+use std::collections::BTreeSet;
+
+use super::scene::{Colour, Layout, RULING, Scene};
+use crate::board::{Board, Cell, Lattice, Piece};
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+
+/// After Okabe and Ito's palette, which most colour-blind readers can tell apart.
+pub const PIECES: [Colour; 6] =
+    [[0, 0x72, 0xb2], [0xe6, 0x9f, 0], [0, 0x9e, 0x73], [0xcc, 0x79, 0xa7], [0xd5, 0x5e, 0], [0x56, 0xb4, 0xe9]];
+pub const PALE_TO_DEEP: [Colour; 2] = [[0xff, 0xf6, 0xdc], [0x7f, 0xb8, 0xdd]];
+const EMPTY: Colour = [0xf7, 0xf8, 0xfa];
+
+/// The empty board. Of an infinite one, the part around `marked`.
+pub fn background(board: &Board, marked: &[Cell]) -> Result<(Layout, Scene)> {
+    let around = Piece::king(board.lattice);
+    let cells: Vec<Cell> = match (board.lattice, Cell::bounds(marked.iter().copied())) {
+        _ if board.is_finite() => board.listing()?.cells.clone(),
+        (Lattice::Square | Lattice::Cubic, Some((low, high))) => {
+            Cell::between(low, high).take(limits::DRAWN + 1).collect()
+        }
+        _ => marked
+            .iter()
+            .flat_map(|&cell| around.targets(cell).chain([cell]))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+    };
+    if cells.len() > limits::DRAWN {
+        return Err(Error::too_large("the picture", limits::DRAWN, "cells on a board"));
+    }
+    let unit =
+        (1200.0 / (cells.len() as f32).sqrt()).clamp(4.0, if board.lattice == Lattice::Triangle { 24.0 } else { 32.0 });
+    let layout = Layout::new(board.lattice, unit.round(), cells.iter().copied());
+    let mut scene = layout.scene();
+    scene.shapes.extend(cells.iter().map(|&cell| layout.tile(cell, EMPTY, RULING)));
+    Ok((layout, scene))
+}

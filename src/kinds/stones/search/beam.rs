@@ -1,0 +1,309 @@
+//! Beam search: good boards quickly, and no bound.
+//!
+//! Positions compete only with those that have as many start stones left. [`super::playout`] ranks them.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::position::Stone;
+use super::tuned::{Packed, Tuned};
+use super::{Aim, Finds, Layout, Position, Search};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+
+/// Parents that are expanded between two cuts, which bounds the memory, and one thread's share of them.
+const BATCH: usize = 1 << 13;
+const SHARE: usize = 1 << 9;
+/// Positions this early often have symmetries, which would fill the beam with copies.
+const EARLY: usize = 4;
+/// The beam narrows when its goal is fewer stones away than this.
+const IN_SIGHT: usize = 28;
+/// The most positions that one exact ending may visit.
+const ENDING: u64 = 1 << 20;
+/// The class of positions in several clusters. They cannot be ranked and are slow to join, so they are a last resort.
+const APART: usize = usize::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Beam {
+    /// How many positions are kept for each number of unused start stones.
+    pub width: usize,
+    pub seed: u64,
+    /// The length hoped for. What a position offers to stones beyond it does not count.
+    pub goal: usize,
+    /// From this many stones on, positions with at most one unused start stone are searched to the end.
+    pub exact_from: usize,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    Whole(Box<Position>),
+    Packed(Packed),
+}
+
+/// The best positions so far with one number of unused start stones. They stay in the order of the tree, so that
+/// each shares most of its stones with the one before.
+#[derive(Default)]
+struct Class {
+    entries: Vec<(u64, Node)>,
+    /// A lower score has no chance.
+    floor: u64,
+}
+
+impl Beam {
+    /// How far the goal is inside the range in which playouts tell nearly all.
+    fn nearness(self, placed: usize) -> usize {
+        IN_SIGHT.saturating_sub(self.goal.saturating_sub(placed))
+    }
+
+    /// Positions with fewer unused start stones than this are searched to the end.
+    fn exact_classes(self, placed: usize) -> usize {
+        if placed >= self.exact_from { 2 } else { usize::from(self.nearness(placed) > 0) }
+    }
+
+    fn width_for(self, class: usize, placed: usize) -> usize {
+        match class {
+            // These have few children, so more of them can be afforded.
+            0 => 2 * self.width,
+            APART => self.width.min(16),
+            _ => self.width.div_ceil(1 << self.nearness(placed).div_ceil(2).min(4)),
+        }
+    }
+}
+
+type Classes = BTreeMap<usize, Class>;
+
+impl Class {
+    fn push(&mut self, entry: (u64, Node), width: usize) {
+        self.entries.push(entry);
+        if self.entries.len() > width + width / 2 {
+            self.cut(width);
+        }
+    }
+
+    fn cut(&mut self, width: usize) {
+        if let Some(excess) = self.entries.len().checked_sub(width) {
+            self.floor = *self.entries.iter().map(|entry| entry.0).collect_vec().select_nth_unstable(excess).1;
+            self.entries.retain(|entry| entry.0 >= self.floor);
+            self.entries.truncate(width);
+        }
+    }
+}
+
+/// The noise is worth less than one stone. A score that would be below `floor` may come out lower still.
+fn score(tuned: Option<&mut Tuned>, goal: usize, noise: u64, floor: u64) -> u64 {
+    let noise = noise >> 28;
+    (tuned.map_or(0, |tuned| tuned.promise(goal, floor.saturating_sub(noise) >> 32)) << 32) + noise
+}
+
+impl Search<'_> {
+    /// One pass from `root`. The result depends only on the arguments.
+    pub fn beam(&self, root: Position, beam: Beam, finds: &mut Finds, budget: &Budget) -> Result<()> {
+        let tuned = || self.tables.as_ref().map(|tables| Tuned::new(self, tables));
+        let mut layer = vec![(0, Node::Whole(root.into()))];
+        let mut has_short_endings = self.tables.is_some();
+        while let Some((_, first)) = layer.first() {
+            let first = whole(first, &mut tuned());
+            finds.record(self, &first)?;
+            if finds.is_done() {
+                break;
+            }
+            let (mut classes, width) = (Classes::new(), |class| beam.width_for(class, first.placed));
+            // Parents with many start stones have many children.
+            let share = if first.placed < EARLY { 8 } else { (layer.len() / 64).clamp(16, SHARE) };
+            for batch in layer.chunks(share * BATCH / SHARE) {
+                let expand = |parents| self.best_children(parents, &mut tuned(), &classes, beam, &width, budget);
+                for (unused, found) in
+                    batch.par_chunks(share).map(expand).collect::<Result<Vec<_>>>()?.into_iter().flatten()
+                {
+                    let class = classes.entry(unused).or_default();
+                    found.entries.into_iter().for_each(|entry| class.push(entry, width(unused)));
+                }
+            }
+            finds.nodes += layer.len() as u64;
+            classes.iter_mut().for_each(|(&unused, class)| class.cut(width(unused)));
+            if classes.len() > 1 {
+                classes.remove(&APART);
+            }
+            for (_, class) in classes.range_mut(..beam.exact_classes(first.placed)) {
+                has_short_endings = has_short_endings && self.finish_exactly(&class.entries, finds, budget)?;
+                if has_short_endings {
+                    class.entries.clear();
+                }
+            }
+            layer = classes.into_values().flat_map(|class| class.entries).collect();
+            if first.placed < EARLY {
+                layer = layer.into_iter().unique().collect();
+            }
+        }
+        Ok(())
+    }
+
+    /// False if it broke off, at an ending that is too large to search or a board that is enough.
+    fn finish_exactly(&self, endings: &[(u64, Node)], finds: &mut Finds, budget: &Budget) -> Result<bool> {
+        let (aim, enough) = (Aim::Longest(finds.needed), finds.enough);
+        let explore = |endings: &[(u64, Node)]| {
+            let (mut own, mut tuned) =
+                (Finds { enough, ..Finds::new(aim) }, self.tables.as_ref().map(|tables| Tuned::new(self, tables)));
+            let ended = endings.iter().try_for_each(|(_, end)| {
+                if !own.is_done() {
+                    own.allowance = own.nodes + ENDING;
+                }
+                self.visit(&whole(end, &mut tuned), &mut tuned, &mut own, budget)
+            });
+            (own, ended)
+        };
+        for batch in endings.chunks(BATCH / 4) {
+            let mut outcome = Ok(true);
+            for (own, ended) in batch.par_chunks(SHARE / 4).map(explore).collect::<Vec<_>>() {
+                outcome = outcome.and_then(|fits| ended.map(|()| fits && !own.is_done()));
+                finds.nodes += own.nodes;
+                if !own.layouts.is_empty() && own.length >= finds.needed {
+                    (finds.length, finds.needed, finds.layouts) = (own.length, own.needed, own.layouts);
+                }
+            }
+            if !outcome? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn best_children(
+        &self,
+        parents: &[(u64, Node)],
+        tuned: &mut Option<Tuned>,
+        rivals: &Classes,
+        beam: Beam,
+        width: &impl Fn(usize) -> usize,
+        budget: &Budget,
+    ) -> Result<Classes> {
+        let mut classes: Classes =
+            rivals.iter().map(|(&unused, rival)| (unused, Class { floor: rival.floor, entries: Vec::new() })).collect();
+        for (key, parent) in parents {
+            budget.check()?;
+            let mut noise = fastrand::Rng::with_seed(beam.seed ^ key);
+            if let (Node::Packed(packed), Some(tuned)) = (parent, tuned.as_mut()) {
+                tuned.unpack(packed);
+                let stock = tuned.unused_count();
+                let is_expanded = tuned.each_move(None, &mut |child| {
+                    let unused = child.unused_count();
+                    let class = classes.entry(unused).or_default();
+                    // Moves that spend several start stones are nearly half of all, and hardly ever kept.
+                    if unused + 1 < stock && class.floor > 0 && noise.u64(..4) > 0 {
+                        return Ok(());
+                    }
+                    let score = score(Some(child), beam.goal, noise.u64(..), class.floor);
+                    if score >= class.floor {
+                        class.push((score, Node::Packed(child.pack())), width(unused));
+                    }
+                    Ok(())
+                })?;
+                if is_expanded {
+                    continue;
+                }
+            }
+            self.children(&whole(parent, tuned), budget, &mut |child| {
+                let child = if child.placed <= EARLY { self.canonical(&child) } else { child };
+                // Copies of one position must get the same score.
+                let noise = fastrand::Rng::with_seed(FxBuildHasher.hash_one((beam.seed, &child))).u64(..);
+                let unused = if child.clusters() > 1 && tuned.is_some() { APART } else { child.unused_count() };
+                let class = classes.entry(unused).or_default();
+                let mut loaded =
+                    tuned.as_mut().and_then(|tuned| (child.clusters() == 1 && tuned.load(&child)).then_some(tuned));
+                let score = score(loaded.as_deref_mut(), beam.goal, noise, class.floor);
+                let node = loaded.filter(|_| child.placed >= EARLY).map(|tuned| Node::Packed(tuned.pack()));
+                class.push((score, node.unwrap_or_else(|| Node::Whole(child.into()))), width(unused));
+                Ok(())
+            })?;
+        }
+        Ok(classes)
+    }
+
+    /// The position after the first `placed` stones of a legal, sorted board, as one cluster.
+    pub fn prefix(&self, board: &Layout, placed: usize) -> Option<Position> {
+        let (starts, rest) = board.split_at(board.partition_point(|stone| self.is_start(stone.0)));
+        let mut position = Position { placed, ..self.root()? };
+        let played = rest.get(..placed)?;
+        for &(value, cell) in starts {
+            if played.iter().any(|stone| self.board.moves(stone.1, &self.rules.piece).contains(&cell)) {
+                position.unused[self.kinds.binary_search(&value).ok()?] -= 1;
+                position.stones.push(Stone { cluster: 0, value, cell });
+            }
+        }
+        position.stones.extend(played.iter().map(|&(value, cell)| Stone { cluster: 0, value, cell }));
+        Some(position)
+    }
+}
+
+fn whole(node: &Node, tuned: &mut Option<Tuned>) -> Position {
+    match (node, tuned) {
+        (Node::Whole(position), _) => Position::clone(position),
+        (Node::Packed(packed), Some(tuned)) => {
+            tuned.unpack(packed);
+            tuned.position(false)
+        }
+        (Node::Packed(_), None) => unreachable!("only the tuned search packs"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kinds::stones::enumerate::best_boards;
+    use crate::random::problem;
+    use crate::random::{self, STONE_RULES, check, pick};
+
+    #[test]
+    fn a_beam_with_room_for_everything_finds_the_optimum() {
+        check(100, |mut rng| {
+            let text = random::small_stones(&mut rng);
+            let problem = problem(&text);
+            let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
+            let (goal, exact_from) = (rng.usize(..60), rng.usize(..8));
+            let (beam, mut finds) = (Beam { width: 1 << 24, seed: 0, goal, exact_from }, Finds::new(Aim::Longest(0)));
+            let found = search.root().map(|root| search.beam(root, beam, &mut finds, &Budget::unlimited()).unwrap());
+            let expected = best_boards(&problem.board, problem.stones()).map(|best| best.0);
+            assert_eq!(found.map(|()| finds.length), expected, "{text}");
+        });
+    }
+
+    #[test]
+    fn endings_that_are_too_large_to_search_stay_in_the_beam() {
+        let problem = problem("[board]\nsize = 9\n[stones]\nstart = [1, 1]\nrule = 'touching == 2'");
+        let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
+        let mut finds = Finds::new(Aim::Longest(0));
+        let beam = Beam { width: 8, seed: 0, goal: 60, exact_from: 0 };
+        search.beam(search.root().unwrap(), beam, &mut finds, &Budget::unlimited()).unwrap();
+        assert!(finds.length > 40 && finds.nodes < 3 * ENDING);
+    }
+
+    #[test]
+    fn neither_packing_nor_a_floor_changes_what_a_position_promises() {
+        let mut promising = 0;
+        check(40, |mut rng| {
+            let (start, rule) = (pick(&mut rng, &["[1] * 4", "[1, 1, 2, 3]"]), pick(&mut rng, &STONE_RULES[..3]));
+            let problem = problem(&format!("[board]\nsize = 12\n[stones]\nstart = '{start}'\nrule = '{rule}'"));
+            let search = Search::new(&problem.board, problem.stones(), true, &Budget::unlimited()).unwrap();
+            let mut tuned = Tuned::new(&search, search.tables.as_ref().unwrap());
+            loop {
+                let mut children = Vec::new();
+                let mut keep = |child: &mut Tuned| {
+                    children.push((child.pack(), child.position(false), child.promise(60, 0)));
+                    Ok(())
+                };
+                tuned.each_move(None, &mut keep).unwrap();
+                let Some((packed, position, promise)) = rng.choice(children) else { break };
+                tuned.unpack(&packed);
+                assert_eq!(tuned.position(false), position);
+                let floors = [0, rng.u64(..=promise), promise, promise + 1];
+                assert_eq!(floors.map(|floor| tuned.promise(60, floor)), [promise, promise, promise, 0]);
+                promising += usize::from(promise > 0);
+            }
+        });
+        assert!(promising > 100);
+    }
+}

@@ -1,0 +1,84 @@
+//! `solve` and `count` themselves, against brute force.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use crate::random::{self, Rng, ask, plain_solutions};
+use crate::run::{Engine, Options, Status, Witness};
+use crate::{Model, Outcome};
+
+/// Every way to the answer: racing on one thread or two, by cubes, with a checkpoint, and with no symmetry.
+fn options(rng: &mut Rng, folder: &std::path::Path) -> Options {
+    let options = Options::new().threads(rng.usize(1..=2));
+    match rng.u8(..6) {
+        0 => options,
+        1 => options.no_symmetry(),
+        2 => options.engine(Engine::Sat),
+        3 => options.cubes(rng.usize(1..6)),
+        4 => options.engine(Engine::Sat).checkpoint(folder.join("saved")),
+        _ => options.checkpoint(folder.join("saved")),
+    }
+}
+
+/// A random model, sometimes with its goal taken away; the sign of its scores; and its solutions.
+fn case(rng: &mut Rng) -> (Model, i128, Vec<(Vec<i64>, i128)>) {
+    let text = random::small_vars(rng);
+    let text = if rng.u8(..3) == 0 { text.split("[goal]").next().unwrap() } else { &text };
+    let (sign, plain) = ask(text, |question| (question.problem.sign(), plain_solutions(question)));
+    (Model::parse("test.toml", text).unwrap(), sign, plain)
+}
+
+#[test]
+fn solve_finds_the_optimum_of_brute_force() {
+    let mut seen = BTreeSet::new();
+    random::check(400, |mut rng| {
+        let ((model, sign, plain), folder) = (case(&mut rng), tempfile::tempdir().unwrap());
+        let (best, has_goal) = (plain.iter().map(|solution| solution.1).max(), model.text().contains("[goal]"));
+        let target = (has_goal && rng.bool()).then(|| best.unwrap_or(0) + i128::from(rng.i32(-1..=1)));
+        let options = target
+            .into_iter()
+            .fold(options(&mut rng, folder.path()), |options, score| options.target((score * sign) as i64));
+        let outcome = crate::solve(&model, &options).unwrap_or_else(|error| panic!("{error}\n{}", model.text()));
+        let expected = match best {
+            Some(best) if has_goal && target.is_none() => (Status::Optimal, Some((best * sign).to_string())),
+            Some(best) if target.is_none_or(|target| best >= target) => (Status::Satisfiable, outcome.value()),
+            _ => (Status::Infeasible, None),
+        };
+        assert_eq!((outcome.status(), outcome.value()), expected, "target {target:?}\n{}", model.text());
+        seen.insert(format!("{:?}", outcome.status()));
+    });
+    assert_eq!(seen.len(), 3);
+}
+
+fn listed(outcome: &Outcome) -> Vec<Vec<i64>> {
+    let values =
+        |witness: &Witness| if let Witness::Values(values) = witness { values.clone() } else { unreachable!() };
+    outcome.boards().map(|board| values(board.witness())).sorted().collect()
+}
+
+#[test]
+fn count_finds_the_best_boards_of_brute_force() {
+    let mut merged = 0;
+    random::check(400, |mut rng| {
+        let ((model, _, plain), folder) = (case(&mut rng), tempfile::tempdir().unwrap());
+        let best = plain.into_iter().max_set_by_key(|solution| solution.1).into_iter().map(|best| best.0).collect_vec();
+        let (mut options, text) = (options(&mut rng, folder.path()), model.text());
+        (options.list, options.up_to_symmetry) = (rng.bool(), rng.bool());
+        let outcome = crate::count(&model, &options).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        // Two boards are alike if the set of the images of one is that of the other.
+        let orbits = ask(text, |question| {
+            let group = question.problem.kind.instance(question).unwrap().counting_group(question.budget).unwrap();
+            let moves = &group.permutations[..if options.up_to_symmetry { group.permutations.len() } else { 1 }];
+            let orbit = |values: &Vec<i64>| -> BTreeSet<Vec<i64>> {
+                moves.iter().map(|slots| slots.iter().map(|&slot| values[slot as usize]).collect()).collect()
+            };
+            [&best, &listed(&outcome)].map(|boards| boards.iter().map(orbit).sorted().collect_vec())
+        });
+        let expected = orbits[0].iter().dedup().cloned().collect_vec();
+        assert_eq!(outcome.value(), Some(expected.len().to_string()), "{text}");
+        assert!(!options.list || orbits[1] == expected, "{text}");
+        merged += usize::from(expected.len() < best.len());
+    });
+    assert!(merged >= 30, "{merged}");
+}

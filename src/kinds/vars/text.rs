@@ -1,0 +1,63 @@
+//! An assignment as text, and the way back.
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Cause, Error, Result, Source};
+use crate::figure::{Pasted, Section, grid};
+use crate::ir::{Index, Variable, Variables};
+
+pub fn write(variables: &Variables, values: &[i64]) -> String {
+    let part = |variable: &Variable| {
+        let (name, own) = (&variable.name, &values[variable.slots.clone()]);
+        match &variable.index {
+            Index::Scalar => format!("{name} = {}\n", own[0]),
+            Index::Cells => {
+                let marks = variables.cells().iter().zip(own).filter(|entry| *entry.1 != 0 || !variable.is_flag());
+                let marks = marks
+                    .map(|(&cell, value)| (cell, if variable.is_flag() { "X".to_owned() } else { value.to_string() }));
+                format!("{name}:\n{}", grid::draw(&variables.board, &marks.collect()))
+            }
+        }
+    };
+    variables.list.iter().map(part).collect()
+}
+
+pub fn read(variables: &Variables, source: &Source) -> Result<Vec<i64>> {
+    let names = variables.list.iter().map(|variable| variable.name.as_str()).collect_vec();
+    let (pasted, mut values) = (Pasted::new(&variables.board, source, &names), vec![0; variables.slots()]);
+    for variable in variables.list.iter().filter(|variable| variable.index == Index::Scalar) {
+        let missing = || Error::input(format!("{}: a line `{} = ...` is missing", source.name(), variable.name));
+        values[variable.slots.start] = pasted.scalar(&variable.name).ok_or_else(missing)?;
+    }
+    for section in pasted.sections() {
+        read_grids(variables, &pasted, &section, &mut values)?;
+    }
+    Ok(values)
+}
+
+/// Without a heading, a letter stands for the variable that begins with it.
+fn read_grids<'a>(variables: &Variables, pasted: &Pasted<'a>, section: &Section<'a>, values: &mut [i64]) -> Result<()> {
+    let is_meant =
+        |variable: &&Variable| variable.index == Index::Cells && section.name.is_none_or(|name| name == variable.name);
+    let grids = variables.list.iter().filter(is_meant).collect_vec();
+    let mut marks = vec![Vec::new(); grids.len()];
+    for (cell, mark) in pasted.grid(section.text)?.into_iter().filter(|mark| pasted.number(mark.1).ok() != Some(0)) {
+        let begins =
+            |variable: &&Variable| grids.len() == 1 || variable.name.to_lowercase().starts_with(&mark.to_lowercase());
+        let Ok(owner) = grids.iter().positions(begins).exactly_one() else {
+            let advice = "put each grid under a line `name:`";
+            return Err(pasted.error(mark, format!("`{mark}` does not begin the name of one variable; {advice}")));
+        };
+        if !variables.board.contains(cell) {
+            return Err(pasted.error(mark, "this cell is off the board").because(Cause::Wrong));
+        }
+        marks[owner].push((cell, mark));
+    }
+    for (variable, marks) in grids.into_iter().zip(marks) {
+        let numbers = || marks.iter().map(|&(cell, mark)| Ok((cell, pasted.number(mark)?))).collect();
+        for (cell, value) in if variable.is_flag() { pasted.flags(&marks) } else { numbers() }? {
+            values[variable.slots.start + variables.board.listing()?.number_of(cell)] = value;
+        }
+    }
+    Ok(())
+}

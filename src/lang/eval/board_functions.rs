@@ -1,0 +1,180 @@
+//! The built-in names that read the board.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::value::Lazy;
+use super::{Evaluator, Meaning, Value};
+use crate::board::{Cell, Piece};
+use crate::diagnostic::{Error, Result};
+use crate::ir::Bit;
+
+#[derive(Default)]
+pub struct BoardCache {
+    cells: Option<Arc<[Value]>>,
+    pieces: FxHashMap<Arc<str>, Arc<Piece>>,
+    lines: FxHashMap<Arc<str>, Value>,
+}
+
+impl Evaluator<'_> {
+    /// Every piece that the expressions so far have named.
+    pub fn pieces_used(&self) -> impl Iterator<Item = &Piece> {
+        self.cache.pieces.values().map(Arc::as_ref)
+    }
+
+    pub(super) fn cells(&mut self) -> Result<Arc<[Value]>> {
+        if let Some(cells) = &self.cache.cells {
+            return Ok(cells.clone());
+        }
+        let board = self.scope.board()?;
+        let cells = board.listing()?.cells.iter().map(|&cell| Value::cell(board.lattice, cell)).collect();
+        Ok(self.cache.cells.insert(cells).clone())
+    }
+
+    /// Answers `c in cells` without a search, if that is the question.
+    pub(super) fn is_on_board(&self, sequence: &Value, wanted: &Value) -> Result<Option<bool>> {
+        let is_cells = |cells| matches!(sequence, Value::List(items) if Arc::ptr_eq(cells, items));
+        if !self.cache.cells.as_ref().is_some_and(is_cells) {
+            return Ok(None);
+        }
+        let board = self.scope.board()?;
+        match wanted {
+            // Coordinates that depend on variables need the search.
+            Value::Tuple(parts) if parts.len() == board.lattice.dimension() => {
+                Ok(wanted.to_cell(board.lattice).ok().map(|cell| board.contains(cell)))
+            }
+            _ => Err(Error::input(format!(
+                "`in cells` needs a tuple of {} coordinates; `+` joins tuples, so write `(x + 1, y)`",
+                board.lattice.dimension()
+            ))),
+        }
+    }
+
+    fn board_cell(&self, value: &Value) -> Result<Cell> {
+        let board = self.scope.board()?;
+        let cell = board.wrap(value.to_cell(board.lattice)?);
+        if !board.contains(cell) {
+            return Err(Error::input(format!("the cell {} is off the board", board.lattice.show(cell))));
+        }
+        Ok(cell)
+    }
+
+    pub(super) fn at_cell(&mut self, grid: &Value, index: &Value) -> Result<Value> {
+        let (board, cell) = (self.scope.board()?, self.board_cell(index)?);
+        let &Value::Grid(global) = grid else { return Ok(Value::Int(board.given(cell))) };
+        let Meaning::Variable(variable) = self.scope.meaning(global) else { unreachable!("a grid is a variable") };
+        self.slot(variable.slots.start + board.listing()?.number_of(cell))
+    }
+
+    fn named_piece(&mut self, name: &Value) -> Result<Arc<Piece>> {
+        let Value::Text(text) = name else { return Err(name.is_not("a piece in quotes, such as 'king'")) };
+        if !self.cache.pieces.contains_key(text) {
+            let lattice = self.scope.board()?.lattice;
+            let piece = crate::lang::syntax::parse(text, &|span| span).and_then(|expr| self.piece(&expr, lattice));
+            self.cache.pieces.insert(text.clone(), Arc::new(piece.map_err(Error::unplaced)?));
+        }
+        Ok(self.cache.pieces[text].clone())
+    }
+
+    fn cell_list(&mut self, cells: &[Cell]) -> Result<Value> {
+        let board = self.scope.board()?;
+        self.meter.hold(cells.len())?;
+        self.spend(1)?;
+        // Sharing the tuples of `cells` saves making each anew.
+        Ok(Value::List(match (&self.cache.cells, board.listing()) {
+            (Some(all), Ok(listing)) => cells.iter().map(|&cell| all[listing.number_of(cell)].clone()).collect(),
+            _ => cells.iter().map(|&cell| Value::cell(board.lattice, cell)).collect(),
+        }))
+    }
+
+    fn cell_lists(&mut self, lists: &[Vec<Cell>]) -> Result<Value> {
+        lists.iter().map(|cells| self.cell_list(cells)).collect::<Result<_>>().map(Value::List)
+    }
+
+    /// `moves`, or `rays`.
+    pub(super) fn reached(&mut self, from: &Value, piece: &Value, by_ray: bool) -> Result<Value> {
+        let (board, from, piece) = (self.scope.board()?, self.board_cell(from)?, self.named_piece(piece)?);
+        if piece.repeats() && !board.is_finite() {
+            return Err(Error::input("a repeated step has no end on an infinite board"));
+        }
+        match board.frame() {
+            _ if !by_ray => self.cell_list(&board.moves(from, &piece)),
+            Some(frame) if !board.has_holes() && !board.wraps() => {
+                self.meter.hold(piece.steps(from).len())?;
+                let rays = piece.steps(from).iter().map(|step| {
+                    let length = frame.room(from, step.vector).min(if step.repeated { u64::MAX } else { 1 });
+                    Lazy::Ray { lattice: board.lattice, from, step: step.vector, length }
+                });
+                Ok(Value::List(rays.filter(|ray| ray.length() > 0).map(|ray| Value::Lazy(ray.into())).collect()))
+            }
+            _ => self.cell_lists(&board.rays(from, &piece)),
+        }
+    }
+
+    pub(super) fn lines(&mut self, name: &Value) -> Result<Value> {
+        let (piece, Value::Text(text)) = (self.named_piece(name)?, name) else { unreachable!("a piece is a string") };
+        if !piece.repeats() {
+            return Err(Error::input(format!("`{text}` has no repeated step, and so no lines")));
+        }
+        if !self.cache.lines.contains_key(text) {
+            let lines = self.cell_lists(&self.scope.board()?.lines(&piece, self.budget)?)?;
+            self.cache.lines.insert(text.clone(), lines);
+        }
+        Ok(self.cache.lines[text].clone())
+    }
+
+    pub(super) fn connected(&mut self, cells: &Value, piece: &Value) -> Result<Bit> {
+        let (board, piece) = (self.scope.board()?, self.named_piece(piece)?);
+        board.listing()?;
+        let mut guards: BTreeMap<Cell, Bit> = BTreeMap::new();
+        for (guard, cell) in self.guarded_items(cells)? {
+            let present = guards.entry(self.board_cell(&cell)?).or_insert(Bit::FALSE);
+            *present = self.graph.or([*present, guard]);
+        }
+        let (cells, present): (Vec<Cell>, Vec<Bit>) = guards.into_iter().unzip();
+        let mut edges = Vec::new();
+        for (from, &cell) in cells.iter().enumerate() {
+            let moves = board.moves(cell, &piece);
+            self.meter.hold(moves.len())?;
+            self.spend(1)?;
+            edges.extend(moves.iter().filter_map(|to| cells.binary_search(to).ok()).map(|to| (from as u32, to as u32)));
+        }
+        if present.iter().any(|&guard| guard != Bit::TRUE) {
+            return Ok(self.graph.connected(&present, &edges));
+        }
+        let mut groups = crate::groups::Groups::new(cells.len());
+        let merges = edges.iter().filter(|&&(a, b)| groups.join(a as usize, b as usize)).count();
+        Ok(Bit::constant(cells.len() - merges <= 1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::random::problem;
+    use crate::random::{self, check};
+
+    use super::*;
+
+    #[test]
+    fn lazy_rays_are_the_listed_ones_in_the_same_order() {
+        check(200, |mut rng| {
+            let lattice = random::lattice(&mut rng);
+            let (board, piece) =
+                (random::finite_board(&mut rng, lattice, 30), random::piece(&mut rng, lattice, 2, true));
+            let text = format!("{board}[stones]\nneighbours = '{piece}'\nstart = [1]");
+            let (problem, budget) = (problem(&text), crate::budget::Budget::unlimited());
+            let mut evaluator = Evaluator::new(&problem.scope, &budget);
+            for &from in &problem.board.listing().unwrap().cells {
+                let (lattice, name) = (problem.board.lattice, Value::Text(piece.as_str().into()));
+                let rays = evaluator.reached(&Value::cell(lattice, from), &name, true).unwrap();
+                let rays = evaluator.items(&rays).unwrap();
+                let cells =
+                    |ray| evaluator.items(ray).unwrap().iter().map(|cell| cell.to_cell(lattice).unwrap()).collect();
+                let found: Vec<Vec<Cell>> = rays.iter().map(cells).collect();
+                assert_eq!(found, problem.board.rays(from, &problem.stones().piece), "{text}");
+            }
+        });
+    }
+}

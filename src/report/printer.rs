@@ -1,0 +1,311 @@
+//! Printing a command's outcomes in the chosen format, comparing them with a b-file, and drawing them.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use dashu_int::IBig;
+
+use super::bfile::Expected;
+use super::sheet::{self, Sheet};
+use super::{json, text};
+use crate::diagnostic::{Error, ErrorKind, Result, Source};
+use crate::figure::grid::DRAWN_CELLS;
+use crate::lang::{Model, Sweep, show_params};
+use crate::run::{Answer, Command, Outcome, Problem, Status, TermsWanted};
+
+/// The terms of a game that the text format shows.
+const SHOWN_TERMS: usize = 120;
+
+/// Where a [`Report`](crate::Report) goes.
+pub trait Console: Sync {
+    /// Has `write` write some of the results.
+    fn write(&self, write: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> Result<()>;
+
+    /// Shows a remark that is no part of the results, under a label such as "warning".
+    fn note(&self, label: &str, message: &str);
+
+    /// Shows why a setting has failed.
+    fn error(&self, error: &Error);
+
+    /// Whether nobody reads the results any more, so that the work may end quietly.
+    fn is_unread(&self) -> bool {
+        false
+    }
+}
+
+/// How a command has ended. A sweep ends with the greatest that it has met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every question is settled, if only as infeasible.
+    Settled,
+    /// A limit or a signal came first.
+    Stopped,
+    /// A board, certificate or claim is wrong.
+    Wrong,
+    /// A model, option or file cannot be used.
+    BadInput,
+}
+
+impl Ending {
+    /// Shows the error, and gives the ending that it calls for.
+    pub fn after(error: &Error, console: &dyn Console) -> Ending {
+        console.error(error);
+        match error.kind() {
+            _ if console.is_unread() => Ending::Settled,
+            ErrorKind::Input => Ending::BadInput,
+            ErrorKind::Wrong => Ending::Wrong,
+            ErrorKind::Stopped => Ending::Stopped,
+        }
+    }
+
+    /// The program's exit code.
+    pub fn code(self) -> u8 {
+        [0, 3, 1, 2][self as usize]
+    }
+}
+
+/// The form of the results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Format {
+    /// For people, with the board drawn.
+    #[default]
+    Text,
+    /// One object a line.
+    Json,
+    /// The OEIS's "index value" lines.
+    Bfile,
+    /// Comma-separated terms.
+    Data,
+    /// A game's totals, as one line of JSON.
+    Summary,
+}
+
+/// A part of a fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Part {
+    /// Above the line.
+    Numerator,
+    /// Below the line.
+    Denominator,
+}
+
+/// What is to become of a command's outcomes.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Output", about = None, long_about = None))]
+#[non_exhaustive]
+pub struct Output {
+    /// The form of the results.
+    #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t))]
+    pub format: Format,
+    /// Which part of a fraction goes in bfile, data and --expect.
+    #[cfg_attr(feature = "cli", arg(long, value_enum))]
+    pub part: Option<Part>,
+    /// Compare the terms with a b-file, and exit 1 at the first difference.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub expect: Option<PathBuf>,
+    /// Draw the boards, as .svg or .png.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub picture: Option<PathBuf>,
+}
+
+pub struct Printer<'a> {
+    output: &'a Output,
+    terminal: &'a dyn Console,
+    sweep: Option<&'a Sweep>,
+    expected: Option<Expected>,
+    sheet: Sheet,
+    /// Outcomes printed, and terms printed of the current sequence.
+    outcomes: i64,
+    terms: i64,
+    /// A sequence has no gaps, so it ends at the first setting that gives no term.
+    pub has_ended: bool,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(output: &'a Output, sweep: Option<&'a Sweep>, terminal: &'a dyn Console) -> Result<Printer<'a>> {
+        if let Some(path) = &output.picture {
+            sheet::Format::of(path)?;
+            // Better to learn now that it cannot be written than after the work.
+            crate::files::Draft::create(path)?;
+        }
+        let expected = output.expect.as_deref().map(|path| Expected::parse(Source::read(path)?)).transpose()?;
+        Ok(Printer {
+            output,
+            terminal,
+            sweep,
+            expected,
+            sheet: Sheet::default(),
+            outcomes: 0,
+            terms: 0,
+            has_ended: false,
+        })
+    }
+
+    fn swept(&self) -> &[String] {
+        self.sweep.map_or(&[], |sweep| &sweep.swept)
+    }
+
+    pub fn say(&self, text: &str) -> Result<()> {
+        self.terminal.write(&mut |out| out.write_all(text.as_bytes()))
+    }
+
+    fn prints_terms(&self) -> bool {
+        matches!(self.output.format, Format::Bfile | Format::Data)
+    }
+
+    /// Refuses, before any work, a format that cannot hold the answer.
+    pub fn admit(&self, command: Command, problem: &Problem, target: Option<i64>) -> Result<()> {
+        let needs_terms = self.prints_terms() || self.expected.is_some();
+        let refusal = match problem.kind.answer() {
+            Answer::Sequence if needs_terms && !self.swept().is_empty() => {
+                "a game is a sequence already: it cannot also be swept"
+            }
+            Answer::Sequence => return Ok(()),
+            _ if self.output.format == Format::Summary => "`--format summary` is for games",
+            _ if !needs_terms => return Ok(()),
+            _ if target.is_some() => "`--target` gives no term for bfile, data or --expect",
+            _ if command == Command::Count => return Ok(()),
+            Answer::Solution => "without a [goal] there is no value for bfile, data or --expect; did you mean `count`?",
+            Answer::Fraction | Answer::BestFraction if self.output.part.is_none() => {
+                "the value is a fraction: give `--part numerator` or `--part denominator`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input(refusal))
+    }
+
+    /// What is wanted of a game, and whether its terms are to be passed to [`stream`](Self::stream) as they come.
+    pub fn terms_wanted(&self) -> (TermsWanted<'static>, bool) {
+        let is_text = self.output.format == Format::Text;
+        let mapped_cells =
+            if self.output.picture.is_some() { crate::limits::PIXELS } else { u64::from(is_text) * DRAWN_CELLS };
+        let streams = self.prints_terms() || self.output.format == Format::Json || self.expected.is_some();
+        (TermsWanted { kept: if is_text { SHOWN_TERMS } else { 0 }, mapped_cells, stream: None }, streams)
+    }
+
+    pub fn stream(&mut self, offset: i64, terms: &[i64]) -> Result<()> {
+        let (format, printed, mut digits) = (self.output.format, self.terms, itoa::Buffer::new());
+        let indexed =
+            || (printed..).zip(terms).map(|(position, &term)| (position, offset.saturating_add(position), term));
+        if let Some(expected) = &mut self.expected {
+            indexed().try_for_each(|(_, index, term)| expected.compare(index, &term.into()))?;
+        }
+        self.terms += terms.len() as i64;
+        // The console is called once for the whole stretch, as there can be billions of terms.
+        let mut text = String::new();
+        for (position, index, term) in indexed() {
+            let (before, after) = match format {
+                Format::Bfile => {
+                    text += digits.format(index);
+                    (" ", "\n")
+                }
+                Format::Json if position == 0 => ("{\"terms\":[", ""),
+                Format::Json | Format::Data => (if position == 0 { "" } else { "," }, ""),
+                Format::Text | Format::Summary => break,
+            };
+            text.extend([before, digits.format(term), after]);
+        }
+        self.say(&text)
+    }
+
+    pub fn print(&mut self, outcome: &Outcome) -> Result<Ending> {
+        outcome.warnings.iter().for_each(|warning| self.terminal.note("warning", warning));
+        let text = match self.output.format {
+            Format::Text => format!("{}{outcome}", if self.outcomes > 0 { "\n" } else { "" }),
+            Format::Json if outcome.sequence().is_some() => {
+                let opening = if std::mem::take(&mut self.terms) == 0 { "{\"terms\":[" } else { "" };
+                format!("{opening}],{}\n", &json::fields(outcome).to_string()[1..])
+            }
+            Format::Json => format!("{}\n", json::fields(outcome)),
+            Format::Summary => format!("{}\n", json::summary(outcome)),
+            Format::Bfile | Format::Data => String::new(),
+        };
+        self.say(&text)?;
+        if self.output.picture.is_some() {
+            self.sheet.add(outcome)?;
+        }
+        self.outcomes += 1;
+        let is_settled = matches!(outcome.status(), Status::Optimal | Status::Exact);
+        if let (Some(problem), Some(value), true) = (&outcome.problem, outcome.number(), is_settled) {
+            let term = if self.output.part == Some(Part::Denominator) {
+                value.denominator().clone().into()
+            } else {
+                value.numerator().clone()
+            };
+            self.term(problem, &term)?;
+        } else if !is_settled && (self.prints_terms() || self.output.format == Format::Summary) {
+            let setting = Some(show_params(outcome.model.params())).filter(|params| !params.is_empty());
+            let setting = setting.map_or(String::new(), |params| format!(" at {params}"));
+            self.end_line()?;
+            self.terminal.note("note", &format!("the terms end{setting}: {}", text::verdict(outcome)));
+            self.has_ended = self.prints_terms();
+        }
+        Ok(if outcome.status() == Status::Stopped { Ending::Stopped } else { Ending::Settled })
+    }
+
+    /// A setting has failed.
+    pub fn skip(&mut self) {
+        self.outcomes += 1;
+        self.has_ended = self.prints_terms();
+    }
+
+    /// The swept parameter. A single setting has the one that was given: `n` if there is a choice, or else the first.
+    fn index(&self, problem: &Problem) -> i64 {
+        let params = problem.model.params();
+        let given = self.sweep.and_then(|sweep| sweep.only().ok()).map(Model::params).filter(|given| !given.is_empty());
+        let mut named = params.iter().filter(|(name, _)| given.is_none_or(|given| given.contains_key(*name)));
+        let single = named.clone().find(|param| param.0 == "n").or(named.next());
+        match (self.swept(), single) {
+            ([name], _) => params[name],
+            ([], Some((_, &value))) => value,
+            _ => problem.offset.saturating_add(self.outcomes - 1),
+        }
+    }
+
+    fn term(&mut self, problem: &Problem, term: &IBig) -> Result<()> {
+        let index = self.index(problem);
+        if let Some(Err(error)) = self.expected.as_mut().map(|expected| expected.compare(index, term)) {
+            self.has_ended = true;
+            return self.end_line().and(Err(error));
+        }
+        self.terms += 1;
+        match self.output.format {
+            Format::Bfile => self.say(&format!("{index} {term}\n")),
+            Format::Data => self.say(&format!("{}{term}", if self.terms > 1 { "," } else { "" })),
+            _ => Ok(()),
+        }
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        let is_open = self.output.format == Format::Data && std::mem::take(&mut self.terms) > 0;
+        self.say(if is_open { "\n" } else { "" })
+    }
+
+    pub fn finish(mut self, exit: Ending) -> Result<Ending> {
+        self.end_line()?;
+        if let Some(expected) = self.expected.filter(|_| exit < Ending::Wrong) {
+            let label = if expected.matched == 0 { "warning" } else { "note" };
+            self.terminal
+                .note(label, &format!("{} terms were compared with the b-file, and none differs", expected.matched));
+        }
+        match &self.output.picture {
+            Some(path) if self.sheet.is_empty() => {
+                self.terminal.note("warning", &format!("there is no board to draw in {}", path.display()))
+            }
+            Some(path) => {
+                if self.sheet.left_out > 0 {
+                    self.terminal
+                        .note("warning", &format!("the picture leaves out the last {} boards", self.sheet.left_out));
+                }
+                crate::files::write(path, &self.sheet.render(sheet::Format::of(path)?)?)?;
+            }
+            None => {}
+        }
+        Ok(exit)
+    }
+}

@@ -1,0 +1,92 @@
+//! The pictures of a command's outcomes, side by side on one sheet.
+
+use std::path::Path;
+
+use super::text::one_line;
+use crate::diagnostic::{Error, Result};
+use crate::figure::{INK, Scene, Shape, heat, png, svg, text_width};
+use crate::lang::show_params;
+use crate::limits;
+use crate::run::Outcome;
+
+const MARGIN: f32 = 24.0;
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Svg,
+    Png,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Format> {
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "svg" => Ok(Format::Svg),
+            Some(extension) if extension == "png" => Ok(Format::Png),
+            _ => Err(Error::input(format!("{}: a picture's name must end in .svg or .png", path.display()))),
+        }
+    }
+}
+
+/// The boards of some outcomes, each with its caption.
+#[derive(Default)]
+pub struct Sheet {
+    title: String,
+    panels: Vec<(Scene, String)>,
+    /// Boards past the limit.
+    pub left_out: usize,
+}
+
+impl Sheet {
+    pub fn add(&mut self, outcome: &Outcome) -> Result<()> {
+        let Some(problem) = &outcome.problem else { return Ok(()) };
+        self.title = one_line(&outcome.model.heading());
+        let caption = |value: Option<String>| {
+            let parts = [Some(show_params(outcome.model.params())).filter(|params| !params.is_empty()), value];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
+        };
+        if let Some(game) = outcome.sequence() {
+            let map = game.map.as_ref().ok_or_else(|| Error::too_large("the picture", limits::PIXELS, "cells"))?;
+            self.panels.push((heat::draw(problem.board.lattice, map, game.max)?, caption(None)));
+        }
+        for checked in outcome.boards() {
+            let value = checked.value().map(|value| match value.to_string() {
+                text if text.len() < 24 => text,
+                _ => format!("about {:.6}", value.to_f64().value()),
+            });
+            match self.panels.len() < limits::SHEET {
+                true => self.panels.push((problem.kind.boards()?.draw(problem, checked.witness())?, caption(value))),
+                false => self.left_out += 1,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.panels.is_empty()
+    }
+
+    pub fn render(self, format: Format) -> Result<Vec<u8>> {
+        let widest = |panel: &(Scene, String)| panel.0.width.max(text_width(&panel.1, 14.0));
+        let (width, count) = (self.panels.iter().map(widest).fold(0.0, f32::max) + MARGIN, self.panels.len());
+        let columns = ((1.5 * count as f32).sqrt().ceil() as usize).clamp(1, count.max(1));
+        let columns = count.div_ceil(count.div_ceil(columns).max(1)).max(1);
+        let mut scene =
+            Scene::new((columns as f32 * width).max(text_width(&self.title, 17.0) + MARGIN) + MARGIN, 2.2 * MARGIN);
+        scene.shapes.push(Shape::text([scene.width / 2.0, MARGIN], 17.0, INK, &self.title));
+        let (left, mut panels) = ((scene.width - columns as f32 * width) / 2.0, self.panels);
+        while !panels.is_empty() {
+            let row: Vec<(Scene, String)> = panels.drain(..columns.min(panels.len())).collect();
+            let (top, height) = (scene.height, row.iter().map(|panel| panel.0.height).fold(0.0, f32::max));
+            for (column, (panel, caption)) in row.into_iter().enumerate() {
+                let middle = left + (column as f32 + 0.5) * width;
+                scene.shapes.push(Shape::text([middle, top + height + 18.0], 14.0, INK, &caption));
+                scene.include([middle - panel.width / 2.0, top + (height - panel.height) / 2.0].map(f32::round), panel);
+            }
+            scene.height += height + 2.0 * MARGIN;
+        }
+        match format {
+            Format::Svg => svg::write(&scene, &self.title).map(String::into_bytes),
+            Format::Png => png::write(&scene),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Asking a question: choosing and racing engines, scheduling their units, and judging what they claim.
+//!
+//! Nothing here names a kind of problem or an engine. They plug in through [`Kind`], [`Method`] and [`Divisible`].
+
+mod encoding;
+mod finish;
+mod method;
+mod options;
+mod outcome;
+mod partial;
+mod problem;
+mod race;
+mod referee;
+mod schedule;
+mod session;
+mod standing;
+#[cfg(test)]
+mod tests;
+mod usage;
+mod witness;
+
+pub use encoding::{Encoding, Reading, Recipe, RecipeName};
+pub use finish::{Assumption, Basis, Evidence, Finish, Tally, Terms, Unreached};
+pub use method::Method;
+pub use options::{Engine, Options};
+pub use outcome::{Outcome, Status, Verdict};
+pub use partial::{Best, Partial, parse_number};
+pub use problem::{Answer, Boards, Kind, Problem, Sense};
+pub use race::{Entrant, Lane, race};
+pub use referee::Checked;
+pub use schedule::{Divisible, Plan, complete, execute};
+pub use session::{Question, Session, TermsWanted};
+pub use standing::Standing;
+pub use usage::Command;
+pub use witness::Witness;

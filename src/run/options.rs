@@ -1,0 +1,146 @@
+//! How a question is to be answered.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Recipe;
+use crate::budget::{Budget, Interrupt, Observer, Progress};
+use crate::diagnostic::Source;
+
+/// The method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Engine {
+    /// Direct search where there is one, and otherwise SAT.
+    #[default]
+    Auto,
+    /// Compile to CNF: for stones and `[vars]` models.
+    Sat,
+    /// Complete direct search: for stones, games and walks.
+    Search,
+    /// Good stones boards, with no upper bound.
+    Beam,
+}
+
+impl Engine {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Engine::Auto => "auto",
+            Engine::Sat => "sat",
+            Engine::Search => "search",
+            Engine::Beam => "beam",
+        }
+    }
+}
+
+/// Settings for [`solve`](crate::solve), [`count`](crate::count), [`prove`](crate::prove) and [`verify`](crate::verify).
+#[derive(Clone, Default)]
+pub struct Options {
+    pub(crate) engine: Engine,
+    /// `None` for varisat.
+    pub(crate) solver: Option<String>,
+    pub(crate) time_limit: Option<Duration>,
+    pub(crate) threads: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) target: Option<i64>,
+    pub(crate) no_symmetry: bool,
+    pub(crate) up_to_symmetry: bool,
+    pub(crate) list: bool,
+    pub(crate) cubes: Option<usize>,
+    pub(crate) checkpoint: Option<PathBuf>,
+    pub(crate) from: Option<Source>,
+    pub(crate) interrupt: Interrupt,
+    pub(crate) observer: Option<Observer>,
+}
+
+impl Options {
+    /// The automatic engine, on every core, with no limit.
+    pub fn new() -> Options {
+        Options::default()
+    }
+
+    /// Chooses the method.
+    pub fn engine(self, engine: Engine) -> Options {
+        Options { engine, ..self }
+    }
+
+    /// Runs this program in place of the built-in `varisat`.
+    pub fn solver(self, program: &str) -> Options {
+        Options { solver: (program != "varisat").then(|| program.to_owned()), ..self }
+    }
+
+    /// Stops after this long, compiling included.
+    pub fn time_limit(self, limit: Duration) -> Options {
+        Options { time_limit: Some(limit), ..self }
+    }
+
+    /// Uses at most this many threads.
+    pub fn threads(self, threads: usize) -> Options {
+        Options { threads: Some(threads), ..self }
+    }
+
+    /// Varies the choices of beam search.
+    pub fn seed(self, seed: u64) -> Options {
+        Options { seed, ..self }
+    }
+
+    /// Asks only whether this value can be reached.
+    pub fn target(self, target: i64) -> Options {
+        Options { target: Some(target), ..self }
+    }
+
+    /// Lets no symmetry prune the work, so that the answer assumes less.
+    pub fn no_symmetry(self) -> Options {
+        Options { no_symmetry: true, ..self }
+    }
+
+    /// Makes a count treat a board and its images as one.
+    pub fn up_to_symmetry(self) -> Options {
+        Options { up_to_symmetry: true, ..self }
+    }
+
+    /// Makes a count keep every board that it counts.
+    pub fn list(self) -> Options {
+        Options { list: true, ..self }
+    }
+
+    /// Cuts the CNF into at most this many cubes.
+    pub fn cubes(self, count: usize) -> Options {
+        Options { cubes: Some(count), ..self }
+    }
+
+    /// Starts from a known board, as [`check`](crate::check) would read it.
+    pub fn start_from(self, board: Source) -> Options {
+        Options { from: Some(board), ..self }
+    }
+
+    /// Calls `observer`, from any thread, whenever there is news.
+    pub fn on_progress(self, observer: impl Fn(Progress) + Send + Sync + 'static) -> Options {
+        Options { observer: Some(std::sync::Arc::new(observer)), ..self }
+    }
+
+    /// Saves progress in this file, and resumes from it.
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Options {
+        Options { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Stops when this switch is raised.
+    pub fn interrupt(self, interrupt: &Interrupt) -> Options {
+        Options { interrupt: interrupt.clone(), ..self }
+    }
+
+    /// Whether an option that only SAT can follow is given.
+    pub(crate) fn asks_for_sat(&self) -> bool {
+        self.solver.is_some() || self.cubes.is_some()
+    }
+
+    pub(crate) fn recipe(&self) -> Recipe {
+        Recipe::newest(!self.no_symmetry)
+    }
+
+    /// Starts the clock.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.time_limit, &self.interrupt, self.observer.clone())
+    }
+}

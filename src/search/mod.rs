@@ -1,5 +1,0 @@
-//! The direct engines.
-
-pub mod grundy;
-pub mod stones;
-pub mod walk;

@@ -1,0 +1,75 @@
+//! A checkpoint file, shared by the settings and threads of one command.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{Checkpoint, Entry, Progress, sealed};
+use crate::diagnostic::{Error, Result};
+
+pub struct CheckpointFile {
+    path: PathBuf,
+    state: Mutex<State>,
+}
+
+struct State {
+    stored: Checkpoint,
+    /// The settings whose progress is an earlier run's, and must not be replaced by that of another plan.
+    inherited: BTreeSet<String>,
+}
+
+impl CheckpointFile {
+    /// Reads the file if there is one. One that is damaged, or of another question, is refused and left alone.
+    pub fn open(path: &Path, question: &str) -> Result<CheckpointFile> {
+        let stored = match path.exists() {
+            true => sealed::read(path)?.0,
+            false => Checkpoint { question: question.to_owned(), entries: BTreeMap::new() },
+        };
+        if stored.question != question {
+            return Err(Error::input(format!(
+                "{} is the checkpoint of another model, setting or command",
+                path.display()
+            )));
+        }
+        let planned = stored.entries.iter().filter(|entry| entry.1.progress.is_some());
+        let inherited = planned.map(|entry| entry.0.clone()).collect();
+        Ok(CheckpointFile { path: path.to_owned(), state: Mutex::new(State { stored, inherited }) })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn question(&self) -> String {
+        self.state().stored.question.clone()
+    }
+
+    pub fn entry(&self, setting: &str) -> Entry {
+        self.state().stored.entries.get(setting).cloned().unwrap_or_default()
+    }
+
+    /// An earlier run's progress, until this run has taken it over.
+    pub fn inherited(&self, setting: &str) -> Option<Progress> {
+        let state = self.state();
+        state.stored.entries.get(setting).filter(|_| state.inherited.contains(setting))?.progress.clone()
+    }
+
+    pub fn take_over(&self, setting: &str) {
+        self.state().inherited.remove(setting);
+    }
+
+    /// The error for progress that this run cannot go on with.
+    pub fn foreign(&self) -> Error {
+        Error::input(format!(
+            "{} holds the progress of another plan; give the options that made it, or another checkpoint",
+            self.path.display()
+        ))
+    }
+
+    /// Changes a setting's entry. The file stays as it is while that may yet be refused.
+    pub fn update(&self, setting: &str, change: impl FnOnce(&mut Entry)) -> Result<()> {
+        let mut state = self.state();
+        change(state.stored.entries.entry(setting.to_owned()).or_default());
+        if state.inherited.contains(setting) { Ok(()) } else { sealed::write(&self.path, &state.stored).map(drop) }
+    }
+}

@@ -1,0 +1,128 @@
+//! Output that a reader could take for more than it is.
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, refuses, rule, value};
+
+#[test]
+fn a_built_in_model_refuses_what_it_would_get_wrong() {
+    let sandbox = Sandbox::new();
+    let ran = sandbox.run("solve A003433 -p n=1..5 --format bfile").exits(2).says("not valid for n = 4");
+    assert_eq!(ran.out, "1 1\n2 2\n3 4\n");
+    for arguments in ["A193838 -p n=16", "A302980 -p n=11", "A352621 -p n=9", "A337663 -p n=-1", "A002251 -p n=3600"] {
+        sandbox.run(&format!("check {arguments}")).exits(2).says("requires.");
+    }
+}
+
+#[test]
+fn a_game_on_the_narrowest_board_that_it_takes_has_the_terms_of_a_wide_one() {
+    let sandbox = Sandbox::new();
+    for model in ["A002251", "A065186", "A065188", "A307281"] {
+        let terms = |side: u32, lines: u32| {
+            sandbox.run(&format!("solve {model} -p side={side} -p n={} --format data", side * lines))
+        };
+        for lines in [1, 2, 7, 40] {
+            let narrowest = (lines..).map(|side| terms(side, lines)).find(|ran| ran.code != Some(2)).unwrap().exits(0);
+            assert_eq!(narrowest.out, terms(4 * lines + 9, lines).exits(0).out, "{model}");
+            assert_eq!(narrowest.out.split(',').count(), lines as usize);
+        }
+    }
+}
+
+#[test]
+fn the_index_of_one_setting_is_the_parameter_that_was_given() {
+    let model = format!("offset = 1\n[params]\nm = 2\nn = 3\n{}[goal]\nmaximize = 'm * n'", rule("size = 1", "True"));
+    let sandbox = Sandbox::with(&model);
+    for (flags, line) in [("-p n=5", "5 10\n"), ("-p m=7", "7 21\n"), ("-p m=4 -p n=5", "5 20\n"), ("", "3 6\n")] {
+        assert_eq!(sandbox.run(&format!("solve m.toml {flags} --format bfile")).exits(0).out, line);
+    }
+    sandbox.write("b.txt", b"# Andr\xe9\n1 2\n5 10\n");
+    sandbox.run("solve m.toml -p n=5 --expect b.txt").exits(0).says("1 terms were compared");
+}
+
+#[test]
+fn a_changed_model_does_not_pass_for_the_one_in_its_title() {
+    let sandbox = Sandbox::new();
+    sandbox.run("prove A337663 -p n=2 --set stones.neighbours=edge --out c").exits(0);
+    sandbox.run("verify c").exits(0).says("Stepping stones [with stones.neighbours changed]");
+    assert_eq!(sandbox.json("verify c")["edited"], json!(["stones.neighbours"]));
+    // A certificate of the first release has no record of the edit.
+    sandbox.write("c/model.toml", sandbox.read("c/model.toml").replace("edited =", "# edited ="));
+    sandbox.run("verify c").exits(0).says("[with stones changed]");
+    assert!(!sandbox.run("solve A337663").out.contains("changed"));
+}
+
+#[test]
+fn a_group_that_breaks_a_rule_is_named_and_one_that_keeps_it_is_not() {
+    let count = |rule_text: &str| {
+        Sandbox::with(&rule("size = [3, 1]", rule_text)).run("count m.toml --up-to-symmetry").exits(0)
+    };
+    count("q[0, 0] < q[2, 0]").says("2 solutions").says("does not preserve constraint `the_rule`");
+    // The image of this rule has another shape, and the same meaning.
+    assert_eq!(count("q[0, 0] and q[2, 0] or q[0, 0] and not q[2, 0] or q[2, 0]").err, "");
+    let goal = rule("size = [3, 1]", "True") + "[goal]\nmaximize = 'q[0, 0]'";
+    Sandbox::with(&goal).run("count m.toml --up-to-symmetry").exits(0).says("does not preserve `goal.maximize`");
+}
+
+#[test]
+fn another_command_than_the_one_that_gives_the_terms_gets_a_hint() {
+    let sandbox = Sandbox::with(&(rule("size = 2", "True") + "[symmetry]\ntranslate = true"));
+    for arguments in ["count A000105 -p n=3", "count A002562 -p n=5", "solve A260680 -p n=3", "count m.toml"] {
+        sandbox.run(arguments).exits(0).says("warning").says("--up-to-symmetry");
+    }
+    assert_eq!(sandbox.run("count A000105 -p n=3 --up-to-symmetry").exits(0).err, "");
+}
+
+#[test]
+fn the_warning_about_a_range_blames_the_variable_that_holds_the_goal_back() {
+    let model = "[scalars]\nidle = '1..3'\ntop = '1..5'\n[constraints]\na = 'idle >= 3'\n[goal]\nmaximize = 'top'";
+    let warning = Sandbox::with(model).run("solve m.toml").exits(0).says("top is 5").err;
+    assert!(!warning.contains("idle"), "{warning}");
+    assert_eq!(
+        Sandbox::with(&model.replace("idle >= 3", "idle >= 3 and top < 6")).run("solve m.toml").exits(0).err,
+        ""
+    );
+}
+
+#[test]
+fn a_count_is_not_called_refuted_and_a_solution_is_not_a_term() {
+    let sandbox = Sandbox::new();
+    sandbox.run("count A000170 -p n=4 --engine sat").exits(0).says("evidence: enumerated");
+    assert_eq!(sandbox.json("count A000170 -p n=4 --engine sat")["evidence"], "refuted");
+    sandbox.run("solve A000170 -p n=4 --format data").exits(2).says("`count`");
+}
+
+#[test]
+fn help_lists_no_option_that_the_command_refuses() {
+    let sandbox = Sandbox::new();
+    for (command, option, shown) in [
+        ("count", "--target 1", "--target"),
+        ("count", "--solver cadical", "--solver"),
+        ("count", "--engine beam", "beam"),
+        ("count", "--format summary", "summary"),
+        ("split --jobs 1 --out s", "--checkpoint c", "--checkpoint"),
+    ] {
+        sandbox.run(&format!("{command} A337663 {option}")).exits(2);
+        assert!(!sandbox.run(&format!("{command} --help")).exits(0).out.contains(shown), "{command} {option}");
+        sandbox.run("solve --help").says(shown);
+    }
+}
+
+#[test]
+fn fixed_words_take_any_letter_case() {
+    let model = "[board]\nlattice = 'Hex'\nsize = 3\nwrap = ['X']\n[vars]\nq = 'Bool'\n[constraints]\n\
+                 a = \"TRUE and all(not (q[c] and q[d]) for c in cells for d in moves(c, 'King + LEAP(1, 1)'))\"";
+    assert_eq!(value("count", model), value("count", &model.to_lowercase().replace("true", "True")));
+    assert_eq!(value("solve", "[board]\nsize = [3, 1]\n[stones]\nstart = 'Any'\nneighbours = 'Edge'"), "2");
+    assert_eq!(value("solve", "[board]\nsize = 2\n[game]\npiece = 'Rook'\norder = 'Rows'\nmisere = 'False'"), "exact");
+}
+
+#[test]
+fn a_message_names_the_real_cause() {
+    refuses(&rule("size = 2\nwrap = 'klein'", "True"), "Klein bottles, are not supported");
+    refuses(&rule("size = 2", "q[0, 0] ^ q[1, 0]"), "`!=` for the exclusive or");
+    for line in ["size =\u{a0}2", "size\u{a0}= 2", "\u{a0}size = 2", "size = 2\u{a0}"] {
+        refuses(&rule(line, "True"), "no-break space");
+    }
+    refuses(&rule("size = 2", "q[0,\u{200b}0]"), "invisible character U+200B");
+}
