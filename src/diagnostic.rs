@@ -98,8 +98,8 @@ pub enum ErrorKind {
 pub(crate) enum Cause {
     Input,
     TooLarge,
-    /// `min` or `max` of nothing.
-    Emptied,
+    /// `min` or `max` of nothing, or a subscript out of range.
+    Valueless,
     Wrong,
     Stopped,
 }
@@ -186,7 +186,7 @@ impl Error {
     /// What went wrong, broadly.
     pub fn kind(&self) -> ErrorKind {
         match self.0.cause {
-            Cause::Input | Cause::TooLarge | Cause::Emptied => ErrorKind::Input,
+            Cause::Input | Cause::TooLarge | Cause::Valueless => ErrorKind::Input,
             Cause::Wrong => ErrorKind::Wrong,
             Cause::Stopped => ErrorKind::Stopped,
         }

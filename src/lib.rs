@@ -46,4 +46,4 @@ pub use cli::run_command_line;
 pub use diagnostic::{Error, ErrorKind, Result, Source};
 pub use lang::{Model, Sweep};
 pub use report::{Console, Ending, Format, Output, Part};
-pub use run::{Command, Engine, Evidence, Options, Outcome, Status};
+pub use run::{Command, Engine, Evidence, Options, Outcome, RecipeName, Status};

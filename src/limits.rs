@@ -22,8 +22,12 @@ pub const VECTOR: i64 = 1000;
 pub const LIST_ITEMS: usize = 10_000_000;
 /// Loop steps in one expression.
 pub const LOOP_STEPS: u64 = 500_000_000;
-/// Values in the range of one variable.
-pub const RANGE: i64 = 1 << 20;
+/// Values of an array whose values are declared symmetric.
+pub const PERMUTED_VALUES: u128 = 1024;
+/// Values in one call of `runs` on variables.
+pub const RUN_VALUES: usize = 2000;
+/// Values of its parameter that `first_infeasible` tries.
+pub const STAGES: i64 = 10_000;
 /// Distinct subexpressions over variables.
 pub const NODES: usize = 12_000_000;
 /// Operands of those subexpressions.

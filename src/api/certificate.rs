@@ -119,7 +119,10 @@ pub fn finish(standing: &Standing, refutation: Refutation, folder: &Path) -> Res
 /// Replays the witness, rebuilds the CNF of anything better, and checks the proofs against that.
 fn check<'q>(question: Question<'q>, manifest: &Certificate, folder: &Path) -> Result<(Standing<'q>, Finish)> {
     let (problem, budget, boards) = (question.problem, question.budget, question.problem.kind.boards()?);
-    let witness = manifest.witness.as_ref().map(|json| problem.check(boards.read_json(problem, json)?, budget));
+    // Where an optimum can need no board, its witness is null.
+    let empty = matches!(manifest.claim, Claim::Optimal { .. }).then(|| boards.read_json(problem, &Value::Null).ok());
+    let witness = manifest.witness.as_ref().map(|json| boards.read_json(problem, json)).or(empty.flatten().map(Ok));
+    let witness = witness.map(|witness| problem.check(witness?, budget));
     let best = witness.transpose().map_err(|error| error.context("the witness"))?;
     let standing = Standing::holding(question, Engine::Sat, best);
     match (&manifest.claim, standing.best().map(|best| best.integer())) {

@@ -17,6 +17,22 @@ pub enum Lattice {
     Cubic,
 }
 
+/// Which motions make two things the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Freedom {
+    #[default]
+    All,
+    /// No reflections.
+    Turns,
+    /// No rotations either.
+    Shifts,
+}
+
+impl Freedom {
+    pub const NAMED: [(&str, Freedom); 3] =
+        [("all", Freedom::All), ("turns", Freedom::Turns), ("shifts", Freedom::Shifts)];
+}
+
 impl Lattice {
     pub const ALL: [Lattice; 4] = [Lattice::Square, Lattice::Hex, Lattice::Triangle, Lattice::Cubic];
 
@@ -104,6 +120,11 @@ impl Lattice {
         }
     }
 
+    pub fn turns_of(self, freedom: Freedom) -> Vec<Turn> {
+        let turns = self.turns().iter().copied().take(if freedom == Freedom::Shifts { 1 } else { usize::MAX });
+        turns.filter(|turn| freedom == Freedom::All || !turn.is_reflection()).collect()
+    }
+
     /// The motion that turns the lattice by `turn` and takes `from` to `to`, if it takes cells to cells.
     pub fn motion(self, turn: Turn, from: Cell, to: Cell) -> Option<Motion> {
         let shift = self.centre(to) - turn.apply(self.centre(from));
@@ -173,6 +194,12 @@ impl Turn {
     #[inline]
     pub fn apply(self, point: Cell) -> Cell {
         Cell(self.0.map(|row| row.x() * point.x() + row.y() * point.y() + row.z() * point.z()))
+    }
+
+    fn is_reflection(self) -> bool {
+        let [a, b, c] = self.0.map(|row| row.0);
+        let minor = |i: usize| b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3];
+        (0..3).map(|i| a[i] * minor(i)).sum::<i32>() < 0
     }
 
     /// For a reflection, the shortest vector between centres' coordinates that is normal to its mirror.

@@ -4,6 +4,7 @@ mod cell;
 mod lattice;
 mod order;
 mod piece;
+mod shapes;
 mod symmetry;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ use crate::diagnostic::{Error, Result};
 use crate::limits;
 
 pub use cell::Cell;
-pub use lattice::{Lattice, Motion, Turn};
+pub use lattice::{Freedom, Lattice, Motion, Turn};
 pub use order::{Order, Run};
 pub use piece::{Piece, Step};
 pub use symmetry::Permutation;
@@ -125,6 +126,15 @@ impl Board {
 
     pub fn given(&self, cell: Cell) -> i64 {
         self.given.get(&cell).copied().unwrap_or(0)
+    }
+
+    /// Whether the cell was drawn with a number.
+    pub fn is_clue(&self, cell: Cell) -> bool {
+        self.given.contains_key(&cell)
+    }
+
+    pub fn clues(&self) -> impl Iterator<Item = Cell> {
+        self.given.keys().copied().filter(|&cell| self.contains(cell))
     }
 
     pub fn frame(&self) -> Option<&Frame> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::{Engine, Options, Output};
+use crate::{Engine, Options, Output, RecipeName};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -149,6 +149,9 @@ pub struct Ask {
     /// Cut the CNF into this many cubes.
     #[arg(long, value_name = "N", help_heading = "Method")]
     pub cubes: Option<usize>,
+    /// The encoding, for the CNF of a certificate that names an earlier one.
+    #[arg(long, value_enum, default_value_t, help_heading = "Method")]
+    pub recipe: RecipeName,
     /// Let no symmetry prune the work, so that the answer assumes less.
     #[arg(long, help_heading = "Method")]
     pub no_symmetry: bool,
@@ -183,6 +186,9 @@ pub struct Counting {
     /// Print every board counted.
     #[arg(long)]
     list: bool,
+    /// Stop at this many solutions; 2 tests a puzzle for uniqueness.
+    #[arg(long, value_name = "K")]
+    limit: Option<u64>,
 }
 
 /// Sets an option if it is given.
@@ -196,7 +202,7 @@ fn flagged(options: Options, is_given: bool, set: fn(Options) -> Options) -> Opt
 
 impl Ask {
     pub fn apply(&self, options: Options) -> Options {
-        let options = options.engine(self.engine).solver(&self.solver).seed(self.seed);
+        let options = options.engine(self.engine).solver(&self.solver).seed(self.seed).by_recipe(self.recipe);
         let options = given(options, self.target, Options::target);
         let options = given(options, self.cubes, Options::cubes);
         let options = given(options, self.checkpoint.clone(), Options::checkpoint);
@@ -214,6 +220,7 @@ impl Limits {
 impl Counting {
     pub fn apply(&self, options: Options) -> Options {
         let options = flagged(options, self.up_to_symmetry, Options::up_to_symmetry);
+        let options = given(options, self.limit, Options::limit);
         flagged(options, self.list, Options::list)
     }
 }

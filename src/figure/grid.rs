@@ -7,6 +7,9 @@ use crate::board::{Board, Cell, Lattice};
 /// Larger games and fixed walks are not drawn.
 pub const DRAWN_CELLS: u64 = 625;
 
+/// On an infinite board, marks that spread over a larger box are listed instead.
+const WIDEST_BOX: i128 = 1_000_000;
+
 /// The box to show: a finite board, or else the marked cells, with an upright triangle at the bottom left.
 pub fn extent(board: &Board, marked: impl IntoIterator<Item = Cell>) -> Option<(Cell, Cell)> {
     match board.frame() {
@@ -19,6 +22,9 @@ pub fn extent(board: &Board, marked: impl IntoIterator<Item = Cell>) -> Option<(
 pub fn draw(board: &Board, marks: &BTreeMap<Cell, String>) -> String {
     let (lattice, mut text) = (board.lattice, String::new());
     let Some((low, high)) = extent(board, marks.keys().copied()) else { return text };
+    if !board.is_finite() && (high - low).0.iter().map(|&side| i128::from(side) + 1).product::<i128>() > WIDEST_BOX {
+        return marks.iter().map(|(&cell, mark)| format!("at {}: {mark}\n", lattice.show(cell))).collect();
+    }
     let widest = marks.values().map(String::len).max().unwrap_or(1);
     let pitch = if lattice == Lattice::Hex { (widest + 1).next_multiple_of(2).max(4) } else { widest + 1 };
     for z in low.z()..=high.z() {

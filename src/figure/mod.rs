@@ -9,7 +9,7 @@ pub mod rows;
 mod scene;
 pub mod svg;
 
-pub use background::{PALE_TO_DEEP, PIECES, background};
+pub use background::{PALE_TO_DEEP, PIECES, TILES, background};
 pub use heat::ValueMap;
 pub use pasted::{Pasted, Section};
-pub use scene::{INK, PAPER, RULING, Scene, Shape, blend, text_width};
+pub use scene::{Colour, INK, Layout, PAPER, RULING, Scene, Shape, blend, text_width};

@@ -1,6 +1,6 @@
 //! A scene as PNG. The font is built in, so that the picture is the same on every machine.
 
-use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Stroke, Transform};
+use tiny_skia::{Color, FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Stroke, Transform};
 use ttf_parser::{Face, OutlineBuilder};
 
 use super::scene::{Colour, Scene, Shape};
@@ -67,6 +67,13 @@ pub fn write(scene: &Scene) -> Result<Vec<u8>> {
             }
             &Shape::Disc { centre: [x, y], radius, fill, edge } => {
                 outlined(&mut image, PathBuilder::from_circle(x, y, radius), fill, edge, page)
+            }
+            &Shape::Line { ends: [from, to], width, colour } => {
+                let (mut path, pen) =
+                    (PathBuilder::new(), Stroke { width, line_cap: LineCap::Round, ..Stroke::default() });
+                path.move_to(from[0], from[1]);
+                path.line_to(to[0], to[1]);
+                path.finish().inspect(|path| image.stroke_path(path, &paint(colour), &pen, page, None));
             }
             Shape::Text { centre: [x, y], size, fill, text } => {
                 let (glyphs, unit) = (

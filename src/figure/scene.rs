@@ -1,5 +1,6 @@
 //! Shapes on a page, with y running down, and where each lattice's cells lie on it.
 
+use itertools::Itertools;
 use tiny_skia::Pixmap;
 
 use crate::board::{Cell, Lattice};
@@ -15,6 +16,7 @@ const HALF_ROOT_3: f32 = 0.866_025_4;
 pub enum Shape {
     Polygon { corners: Vec<Point>, fill: Colour, edge: Colour },
     Disc { centre: Point, radius: f32, fill: Colour, edge: Colour },
+    Line { ends: [Point; 2], width: f32, colour: Colour },
     Text { centre: Point, size: f32, fill: Colour, text: String },
     Image { corner: Point, pixels: Pixmap },
 }
@@ -66,6 +68,7 @@ impl Scene {
         for shape in &mut other.shapes {
             let points = match shape {
                 Shape::Polygon { corners, .. } => &mut corners[..],
+                Shape::Line { ends, .. } => &mut ends[..],
                 Shape::Disc { centre: at, .. } | Shape::Text { centre: at, .. } | Shape::Image { corner: at, .. } => {
                     std::slice::from_mut(at)
                 }
@@ -123,6 +126,16 @@ impl Layout {
 
     pub fn tile(&self, cell: Cell, fill: Colour, edge: Colour) -> Shape {
         Shape::Polygon { corners: self.corners(cell), fill, edge }
+    }
+
+    /// The sides of these cells that no two of them share.
+    pub fn outline(&self, cells: &[Cell]) -> Vec<Shape> {
+        let sides =
+            cells.iter().flat_map(|&cell| self.corners(cell).into_iter().circular_array_windows::<2>()).collect_vec();
+        let is_opposite =
+            |[a, b]: [Point; 2], [c, d]: [Point; 2]| (0..2).all(|i| (a[i] - d[i]).abs() + (b[i] - c[i]).abs() < 0.2);
+        let outer = sides.iter().filter(|&&side| !sides.iter().any(|&other| is_opposite(side, other)));
+        outer.map(|&ends| Shape::Line { ends, width: self.unit / 16.0, colour: INK }).collect()
     }
 
     /// `share` of the way across the cell.

@@ -36,6 +36,10 @@ pub fn write(scene: &Scene, title: &str) -> Result<String> {
                     hex(*edge)
                 )
             }
+            Shape::Line { ends: [[x1, y1], [x2, y2]], width, colour } => format!(
+                "<path d=\"M{x1:.1},{y1:.1}L{x2:.1},{y2:.1}\" stroke=\"{}\" stroke-width=\"{width:.1}\" stroke-linecap=\"round\"/>\n",
+                hex(*colour)
+            ),
             Shape::Text { centre: [x, y], size, fill, text } => {
                 let baseline = y + super::png::HALF_HEIGHT * size;
                 format!(

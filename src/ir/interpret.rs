@@ -52,6 +52,7 @@ impl<'a> Interpreter<'a> {
             Gate::Odd(operands) => operands.iter().filter(|&&operand| self.holds(operand)).count() % 2 == 1,
             Gate::NonNegative(sum) => self.sum(sum) >= 0,
             Gate::Zero(sum) => self.sum(sum) == 0,
+            Gate::Web(web) => web.holds(|bit| self.holds(bit)),
             Gate::Connected(network) => {
                 let present = network.present.iter().map(|&bit| self.holds(bit)).collect_vec();
                 let mut groups = Groups::new(present.len());

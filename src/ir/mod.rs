@@ -5,13 +5,16 @@
 
 mod arithmetic;
 mod compare;
+mod group;
 mod instance;
 mod interpret;
+mod key;
 mod linear;
 mod permute;
 mod support;
 mod symmetry;
 mod variables;
+mod web;
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -25,13 +28,16 @@ use rustc_hash::FxBuildHasher;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 
+pub use group::Group;
 pub use instance::{Instance, Root};
 pub use interpret::Interpreter;
+pub use key::{Key, Keys};
 pub use linear::{Atom, Linear, Wide, ceil_div, floor_div, gcd};
-pub use permute::Mapping;
+pub use permute::{Mapping, Relabelling};
 pub use support::Supports;
-pub use symmetry::{Declared, Group};
+pub use symmetry::{Declared, Symmetries};
 pub use variables::{Index, Variable, Variables};
+pub use web::{Rule, Web};
 
 /// A node of the graph or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,6 +93,7 @@ pub enum Gate<'a> {
     /// The sum, of one or two atoms, is zero.
     Zero(&'a Linear),
     Connected(&'a Network),
+    Web(&'a Web),
 }
 
 /// A graph whose present vertices should form at most one group.
@@ -126,6 +133,7 @@ enum Node {
     NonNegative(u32),
     Zero(u32),
     Connected(u32),
+    Web(u32),
 }
 
 #[derive(Clone, Default)]
@@ -134,6 +142,7 @@ struct Nodes {
     operands: Vec<Bit>,
     sums: Vec<Linear>,
     networks: Vec<Network>,
+    webs: Vec<Web>,
 }
 
 impl Nodes {
@@ -147,6 +156,7 @@ impl Nodes {
             Node::NonNegative(sum) => Gate::NonNegative(&self.sums[sum as usize]),
             Node::Zero(sum) => Gate::Zero(&self.sums[sum as usize]),
             Node::Connected(network) => Gate::Connected(&self.networks[network as usize]),
+            Node::Web(web) => Gate::Web(&self.webs[web as usize]),
         }
     }
 
@@ -160,11 +170,13 @@ impl Nodes {
             Gate::NonNegative(_) => Node::NonNegative(sum),
             Gate::Zero(_) => Node::Zero(sum),
             Gate::Connected(_) => Node::Connected(self.networks.len() as u32),
+            Gate::Web(_) => Node::Web(self.webs.len() as u32),
         });
         match gate {
             Gate::And(operands) | Gate::Odd(operands) => self.operands.extend(operands),
             Gate::NonNegative(sum) | Gate::Zero(sum) => self.sums.push(sum.clone()),
             Gate::Connected(network) => self.networks.push(network.clone()),
+            Gate::Web(web) => self.webs.push(web.clone()),
             Gate::True | Gate::Flag(_) => {}
         }
     }
@@ -215,6 +227,10 @@ impl Graph {
         self.nodes.gate(bit.node())
     }
 
+    pub fn has_webs(&self) -> bool {
+        !self.nodes.webs.is_empty()
+    }
+
     pub fn global(&self, bit: Bit) -> Option<&Global> {
         self.globals.get(&bit)
     }
@@ -235,6 +251,7 @@ impl Graph {
                 Gate::And(operands) | Gate::Odd(operands) => operands.len(),
                 Gate::NonNegative(sum) | Gate::Zero(sum) => TERM_WEIGHT * (sum.terms().len() + 2),
                 Gate::Connected(network) => network.present.len() + 2 * network.edges.len(),
+                Gate::Web(web) => web.present.len() + 3 * web.links.len(),
             };
             let node = self.len() as u32;
             self.nodes.push(gate);

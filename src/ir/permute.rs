@@ -1,18 +1,47 @@
 //! Renaming the variables, which is how a symmetry is shown to hold.
 
-use super::{Atom, Bit, Gate, Graph, Linear, Number};
+use std::ops::Range;
+
+use super::{Atom, Bit, Gate, Graph, Linear, Number, Wide};
 use crate::board::Permutation;
 
-/// Stands another variable of the same range in the place of each one.
+/// Stands another variable of the same range in the place of each one, and may rename the values of one array.
 #[derive(Clone, Debug)]
 pub struct Mapping {
     pub slots: Permutation,
+    pub values: Option<Relabelling>,
+}
+
+/// In these slots, the value `low + i` becomes `images[i]`.
+#[derive(Clone, Debug)]
+pub struct Relabelling {
+    pub slots: Range<usize>,
+    pub low: i64,
+    pub images: Vec<i64>,
+}
+
+impl From<Permutation> for Mapping {
+    fn from(slots: Permutation) -> Mapping {
+        Mapping { slots, values: None }
+    }
+}
+
+#[cfg(test)]
+impl Mapping {
+    pub fn image(&self, values: &[i64]) -> Vec<i64> {
+        let mut image: Vec<i64> = self.slots.iter().map(|&slot| values[slot as usize]).collect();
+        if let Some(Relabelling { slots, low, images }) = &self.values {
+            image[slots.clone()].iter_mut().for_each(|value| *value = images[(*value - low) as usize]);
+        }
+        image
+    }
 }
 
 /// Rebuilds expressions with their variables exchanged.
 pub struct Renaming<'a> {
     pub graph: &'a mut Graph,
     slots: &'a [u32],
+    values: Option<&'a Relabelling>,
     bits: Vec<Option<Bit>>,
     numbers: Vec<Option<Linear>>,
 }
@@ -20,7 +49,7 @@ pub struct Renaming<'a> {
 impl Graph {
     pub fn renaming<'a>(&'a mut self, mapping: &'a Mapping) -> Renaming<'a> {
         let (bits, numbers) = (vec![None; self.len()], vec![None; self.numbers.len()]);
-        Renaming { graph: self, slots: &mapping.slots, bits, numbers }
+        Renaming { graph: self, slots: &mapping.slots, values: mapping.values.as_ref(), bits, numbers }
     }
 
     /// Whether a mapping that permutes keeps the solutions of `conjuncts` (which are sorted), and the goal's value on
@@ -39,7 +68,7 @@ impl Graph {
     }
 }
 
-impl Renaming<'_> {
+impl<'a> Renaming<'a> {
     /// Whether `sum` has the same value as its image.
     pub fn keeps(&mut self, sum: &Linear) -> Bit {
         let change = &self.sum(sum) - sum;
@@ -59,7 +88,10 @@ impl Renaming<'_> {
     fn gate(&mut self, bit: Bit) -> Bit {
         match self.graph.gate(bit) {
             Gate::True => Bit::TRUE,
-            Gate::Flag(slot) => self.graph.intern(Gate::Flag(self.slots[slot as usize])),
+            Gate::Flag(slot) => {
+                let is_flipped = self.relabelling(slot).is_some_and(|values| values.images[0] == 1);
+                self.graph.intern(Gate::Flag(self.slots[slot as usize])).negated_if(is_flipped)
+            }
             Gate::And(operands) => {
                 let operands = self.all(operands.to_vec());
                 self.graph.and(operands)
@@ -73,14 +105,43 @@ impl Renaming<'_> {
                 self.graph.at_least(&sum, 0)
             }
             Gate::Zero(sum) => {
-                let sum = self.sum(&sum.clone());
+                let sum = sum.clone();
+                let sum = self.relabelled_equation(&sum).unwrap_or_else(|| self.sum(&sum));
                 self.graph.equals(&sum, 0)
+            }
+            Gate::Web(web) => {
+                let mut web = web.clone();
+                let bits = web.present.iter_mut().chain(web.links.iter_mut().map(|link| &mut link.2));
+                bits.for_each(|bit| *bit = self.bit(*bit));
+                self.graph.web(&web)
             }
             Gate::Connected(network) => {
                 let network = network.clone();
                 let present = self.all(network.present);
                 self.graph.connected(&present, &network.edges)
             }
+        }
+    }
+
+    fn relabelling(&self, slot: u32) -> Option<&'a Relabelling> {
+        self.values.filter(|values| values.slots.contains(&(slot as usize)))
+    }
+
+    /// "x is 3" and "x is y" keep their shapes when the values are renamed, which is what shows most such symmetries.
+    fn relabelled_equation(&mut self, sum: &Linear) -> Option<Linear> {
+        let values = self.values?;
+        let mut inputs = sum.terms().iter().map(|term| {
+            let slot = self.graph.slot_of(term.0).filter(|&slot| values.slots.contains(&(slot as usize)))?;
+            let high = values.low + (values.images.len() as i64 - 1);
+            Some((self.graph.variable(self.slots[slot as usize], values.low, high), term.1))
+        });
+        match (inputs.next()??, inputs.next()) {
+            ((input, 1), None) => {
+                let source = values.images.iter().position(|&image| Wide::from(image) == -sum.offset)?;
+                Some(&input + -(Wide::from(values.low) + source as Wide))
+            }
+            ((a, 1), Some(Some((b, -1)))) if sum.offset == 0 => Some(&a - &b),
+            _ => None,
         }
     }
 
@@ -105,7 +166,11 @@ impl Renaming<'_> {
         match *number {
             Number::Input(slot) => {
                 let (low, high) = self.graph.bounds[id as usize];
-                self.graph.intern_number(Number::Input(self.slots[slot as usize]), low, high)
+                let input = self.graph.intern_number(Number::Input(self.slots[slot as usize]), low, high);
+                let Some(values) = self.relabelling(slot) else { return input };
+                let image =
+                    |(value, &image): (Wide, &i64)| &Linear::from(self.graph.equals(&input, value)) * image.into();
+                Linear::sum((low..).zip(&values.images).map(image))
             }
             Number::Choice(condition, ..) => {
                 let condition = self.bit(condition);

@@ -37,6 +37,7 @@ impl Graph {
                 Gate::And(operands) | Gate::Odd(operands) => bits(operands),
                 Gate::NonNegative(sum) | Gate::Zero(sum) => atoms(sum),
                 Gate::Connected(network) => bits(&network.present),
+                Gate::Web(web) => bits(&web.bits().collect::<Vec<_>>()),
             },
             Atom::Number(id) => {
                 let number = self.number(id);

@@ -1,54 +1,123 @@
-//! The symmetries that an instance may have, and the group that a count is taken up to.
+//! The symmetries that an instance declares, or may be found to have.
 
-use indexmap::IndexSet;
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 
-use super::{Graph, Index, Instance, Mapping, Variables};
-use crate::board::{Board, Cell, Permutation};
+use super::{Graph, Index, Instance, Key, Keys, Mapping, Relabelling, Variable, Variables};
+use crate::board::{Board, Cell, Freedom, Permutation};
 use crate::budget::Budget;
-use crate::diagnostic::{Error, Result, optional};
-use crate::limits;
+use crate::diagnostic::{Result, optional};
 
 /// How many nodes and slots may be renamed in all, and how many symmetries broken.
 const EFFORT: usize = 3_000_000;
 const MOST: usize = 800;
 
-/// The `[symmetry]` table.
+/// The `[symmetry]` table. Variables are given by their places.
 #[derive(Clone, Debug, Default)]
 pub struct Declared {
-    /// Lists of variables, by their places, that counting may exchange.
+    /// Lists of variables that counting may exchange.
     pub swaps: Vec<Vec<usize>>,
     pub translate: bool,
+    /// The arrays whose values may be permuted.
+    pub values: Vec<usize>,
+    /// What may be permuted inside every index.
+    pub indices: Keys,
+    pub freedom: Freedom,
+    /// Whether the model tells a drawn 0 from a cell with no number.
+    pub reads_clues: bool,
 }
 
-/// What `count --up-to-symmetry` treats as the same.
-pub struct Group {
-    /// The identity first.
-    pub permutations: Vec<Permutation>,
-    pub translate: bool,
+/// Symmetries that are known to hold, and so may prune.
+#[derive(Clone, Default)]
+pub struct Symmetries {
+    pub slots: Vec<Permutation>,
+    /// The arrays whose values may be permuted.
+    pub values: Vec<usize>,
+}
+
+impl Symmetries {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty() && self.values.is_empty()
+    }
+}
+
+/// An exchange of the first two things and a rotation of all, which between them give every permutation.
+fn two_generators(size: usize) -> Vec<Vec<usize>> {
+    let both = (size >= 2).then(|| [exchange(size, 0, 1), (1..size).chain([0]).collect()]);
+    both.into_iter().flatten().dedup().collect()
 }
 
 impl Variables {
-    /// The permutation of slots that moves cells by `cells` and variables by `variables`.
-    fn on_slots(&self, cells: &[u32], variables: &[usize]) -> Permutation {
+    /// Where each slot of a variable goes when `change` acts inside its indices; `None` if that leaves the set.
+    fn moved_slots(&self, variable: &Variable, change: &dyn Fn(&Key) -> Option<Key>) -> Option<Permutation> {
+        let orders: [Option<fn(&Key, &Key) -> Ordering>; 3] = [None, Some(Key::link_order), Some(Key::cmp)];
         let image = |slot: usize| {
-            let (from, to) = (self.owner(slot), &self.list[variables[self.owners[slot]]]);
-            to.slots.start as u32 + if from.index == Index::Cells { cells[slot - from.slots.start] } else { 0 }
+            let Some(key) = self.key(slot) else { return Some(slot as u32) };
+            let find = |order| key.moved(change, order).map_or(Some(slot), |image| self.slot_at(variable, &image));
+            let sorted = || {
+                let parts = key.moved(change, None)?.parts().iter().cloned().sorted().collect();
+                self.slot_at(variable, &Key::Tuple(parts))
+            };
+            orders.into_iter().find_map(find).or_else(sorted).map(|image| image as u32)
         };
-        (0..self.slots()).map(image).collect()
+        variable.slots.clone().map(image).collect::<Option<Permutation>>().filter(|slots| slots.iter().all_unique())
     }
 
-    /// The board's symmetries; none but the identity if no variable is on the board.
-    fn board_group(&self, budget: &Budget) -> Result<Vec<Permutation>> {
-        if self.list.iter().any(|variable| variable.index == Index::Cells) {
-            self.board.symmetries(self.board.lattice.turns(), budget)
-        } else {
-            Ok(vec![Vec::new()])
+    /// The permutation of slots that moves the cells, if every index set allows it. A helper that does not stays put.
+    fn moving_cells(&self, cells: &[u32]) -> Option<Permutation> {
+        let lattice = self.board.lattice;
+        let change = |key: &Key| {
+            let number = self.board.listing().ok()?.number(key.to_cell(lattice)?)?;
+            Some(Key::cell(lattice, self.cells()[cells[number] as usize]))
+        };
+        let mut slots = Vec::with_capacity(self.slots());
+        for (variable, &is_placed) in self.list.iter().zip(&self.is_placed) {
+            let unmoved = || variable.slots.clone().map(|slot| slot as u32).collect_vec();
+            slots.extend(match variable.index {
+                Index::Cells => cells.iter().map(|&cell| variable.slots.start as u32 + cell).collect(),
+                _ if is_placed => self.moved_slots(variable, &change).or(variable.is_helper.then(unmoved))?,
+                _ => unmoved(),
+            });
         }
+        Some(slots)
+    }
+
+    /// `slots`, followed by putting `variables[v]` in the place of each variable v.
+    pub(super) fn swapped(&self, slots: &[u32], variables: &[usize]) -> Permutation {
+        let start = |variable: usize| self.list[variable].slots.start as u32;
+        let image =
+            |&slot: &u32| slot - start(self.owners[slot as usize]) + start(variables[self.owners[slot as usize]]);
+        slots.iter().map(image).collect()
+    }
+
+    /// The permutation of slots that permutes `things` inside every index, or a variable whose set that leaves.
+    pub fn moving_indices(&self, things: &Keys, images: &[usize]) -> std::result::Result<Permutation, &Variable> {
+        let change = |key: &Key| things.get_index_of(key).map(|thing| things[images[thing]].clone());
+        self.list.iter().map(|variable| self.moved_slots(variable, &change).ok_or(variable)).flatten_ok().collect()
+    }
+
+    pub(super) fn identity(&self) -> Permutation {
+        (0..self.slots() as u32).collect()
+    }
+
+    /// Permutations that generate all those of `things`.
+    pub fn index_generators(&self, things: &Keys) -> std::result::Result<Vec<Permutation>, &Variable> {
+        two_generators(things.len()).iter().map(|images| self.moving_indices(things, images)).collect()
+    }
+
+    /// Mappings that generate all the permutations of one array's values.
+    pub fn value_generators(&self, array: usize) -> Vec<Mapping> {
+        let Variable { low, slots, .. } = &self.list[array];
+        let mapping = |images: Vec<usize>| {
+            let images = images.into_iter().map(|image| low + image as i64).collect();
+            Mapping { slots: self.identity(), values: Some(Relabelling { slots: slots.clone(), low: *low, images }) }
+        };
+        two_generators(self.list[array].width() as usize).into_iter().map(mapping).collect()
     }
 }
 
-fn exchange(size: usize, a: usize, b: usize) -> Vec<usize> {
+pub(super) fn exchange(size: usize, a: usize, b: usize) -> Vec<usize> {
     let mut variables = (0..size).collect_vec();
     variables.swap(a, b);
     variables
@@ -72,27 +141,23 @@ fn line_exchanges(board: &Board) -> impl Iterator<Item = Permutation> {
 }
 
 impl Instance {
-    /// The board's symmetries with the model's `swap`.
-    pub fn counting_group(&self, budget: &Budget) -> Result<Group> {
-        let (variables, size) = (&*self.variables, self.variables.list.len());
-        let cells = variables.board_group(budget)?;
-        let generators = self.declared.swaps.iter().flat_map(|swap| swap.windows(2)).collect_vec();
-        let (mut swaps, mut next) = (IndexSet::from([(0..size).collect_vec()]), 0);
-        while let Some(known) = swaps.get_index(next).cloned() {
-            let after = |pair: &&[usize]| exchange(size, pair[0], pair[1]).into_iter().map(|v| known[v]).collect_vec();
-            swaps.extend(generators.iter().map(after));
-            if swaps.len() * cells.len() * variables.slots() > limits::SYMMETRY_ENTRIES {
-                return Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells"));
+    /// The board's symmetries, on the slots; none but the identity if no variable is on the board.
+    pub(super) fn board_group(&self, budget: &Budget) -> Result<Vec<Permutation>> {
+        let (variables, board) = (&*self.variables, &self.variables.board);
+        if !variables.is_placed.contains(&true) {
+            return Ok(vec![variables.identity()]);
+        }
+        let (cells, mut group) = (variables.cells(), Vec::new());
+        for images in board.symmetries(&board.lattice.turns_of(self.declared.freedom), budget)? {
+            budget.check()?;
+            let keeps_clue =
+                |(&cell, &image): (&Cell, &u32)| board.is_clue(cell) == board.is_clue(cells[image as usize]);
+            if !self.declared.reads_clues || cells.iter().zip(&images).all(keeps_clue) {
+                group.extend(variables.moving_cells(&images));
+                super::group::check_entries(group.len() * variables.slots() / variables.list.len())?;
             }
-            next += 1;
-            budget.check()?;
         }
-        let mut permutations = IndexSet::<_, rustc_hash::FxBuildHasher>::default();
-        for (cells, swap) in cells.iter().cartesian_product(&swaps) {
-            budget.check()?;
-            permutations.insert(variables.on_slots(cells, swap));
-        }
-        Ok(Group { permutations: permutations.into_iter().collect(), translate: self.declared.translate })
+        Ok(group)
     }
 
     /// Those of `candidates` that are shown to keep every constraint and the goal, as far as the effort goes.
@@ -106,7 +171,7 @@ impl Instance {
         let (conjuncts, tries) = (self.conjuncts(), EFFORT / (graph.len() + self.variables.slots()));
         let moves = |slots: &Permutation| slots.iter().zip(0..).any(|(&image, slot)| image != slot);
         let mut symmetries = Vec::new();
-        for mapping in candidates.into_iter().filter(moves).take(tries.min(2 * MOST)).map(|slots| Mapping { slots }) {
+        for mapping in candidates.into_iter().filter(moves).take(tries.min(2 * MOST)).map(Mapping::from) {
             budget.check()?;
             if symmetries.len() < MOST && graph.is_symmetric(&mapping, &conjuncts, self.goal()) {
                 symmetries.push(mapping.slots);
@@ -115,80 +180,32 @@ impl Instance {
         Ok(symmetries)
     }
 
-    /// Tries the board's symmetries, alone and with each exchange of two like variables; then those exchanges
-    /// alone, and exchanges of neighbouring lines.
-    pub fn find_symmetries(&self, graph: &mut Graph, budget: &Budget) -> Result<Vec<Permutation>> {
-        let (variables, size) = (&*self.variables, self.variables.list.len());
-        if graph.len() > EFFORT / 16 {
-            return Ok(Vec::new());
+    /// The declared values, and the exchanges of two declared indices, the nearest first. Compiling has checked them.
+    pub fn declared_symmetries(&self, budget: &Budget) -> Result<Symmetries> {
+        let (things, mut slots) = (&self.declared.indices, Vec::new());
+        let pairs = (1..things.len()).flat_map(|gap| (gap..things.len()).map(move |later| (later - gap, later)));
+        for (a, b) in pairs.take(MOST.min(EFFORT / self.variables.slots().max(1))) {
+            budget.check()?;
+            slots.extend(self.variables.moving_indices(things, &exchange(things.len(), a, b)));
         }
-        let identity = (0..size).collect_vec();
+        Ok(Symmetries { slots, values: self.declared.values.clone() })
+    }
+
+    /// Besides the declared ones, tries the board's symmetries, alone and with each exchange of two like variables;
+    /// then those exchanges alone, and exchanges of neighbouring lines.
+    pub fn find_symmetries(&self, graph: &mut Graph, budget: &Budget) -> Result<Symmetries> {
+        let (variables, size) = (&*self.variables, self.variables.list.len());
+        let mut symmetries = self.declared_symmetries(budget)?;
+        if graph.len() > EFFORT / 16 {
+            return Ok(symmetries);
+        }
         let pairs = (0..size).array_combinations().filter(|&[a, b]| variables.list[a].is_like(&variables.list[b]));
         let swaps =
-            [identity.clone()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
-        let cells = optional(variables.board_group(budget))?.unwrap_or_default();
-        let moved = cells.iter().cartesian_product(&swaps).map(|(cells, swap)| variables.on_slots(cells, swap));
-        let exchanged = line_exchanges(&variables.board).map(|cells| variables.on_slots(&cells, &identity));
-        self.shown_to_hold(graph, moved.chain(exchanged).unique(), budget)
+            [(0..size).collect()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
+        let cells = optional(self.board_group(budget))?.unwrap_or_default();
+        let moved = cells.iter().cartesian_product(&swaps).map(|(slots, swap)| variables.swapped(slots, swap));
+        let exchanged = line_exchanges(&variables.board).map_while(|cells| variables.moving_cells(&cells));
+        symmetries.slots.extend(self.shown_to_hold(graph, moved.chain(exchanged).unique(), budget)?);
+        Ok(symmetries)
     }
-}
-
-impl Group {
-    pub fn order(&self) -> dashu_int::UBig {
-        self.permutations.len().into()
-    }
-
-    /// A few permutations that give all the others.
-    pub fn generators(&self, budget: &Budget) -> Result<Vec<Permutation>> {
-        let mut reached = IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter([self.permutations[0].clone()]);
-        let mut generators = Vec::new();
-        for permutation in &self.permutations {
-            if !reached.contains(permutation) {
-                generators.push(permutation.clone());
-                close(&mut reached, &generators, budget)?;
-            }
-        }
-        Ok(generators)
-    }
-
-    /// The same list for every image of a solution, and for no other solution.
-    pub fn least_image(&self, variables: &Variables, values: &[i64]) -> Vec<i64> {
-        let images =
-            self.permutations.iter().map(|slots| slots.iter().map(|&slot| values[slot as usize]).collect_vec());
-        images.map(|image| if self.translate { shifted(variables, &image) } else { image }).min().unwrap_or_default()
-    }
-}
-
-/// Adds to `group` all that `generators` lead to from its members.
-fn close(
-    group: &mut IndexSet<Permutation, rustc_hash::FxBuildHasher>,
-    generators: &[Permutation],
-    budget: &Budget,
-) -> Result<()> {
-    let mut next = 0;
-    while let Some(known) = group.get_index(next).cloned() {
-        budget.check()?;
-        group.extend(
-            generators.iter().map(|generator| generator.iter().map(|&slot| known[slot as usize]).collect_vec()),
-        );
-        if group.len() * known.len() > limits::SYMMETRY_ENTRIES {
-            return Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells"));
-        }
-        next += 1;
-    }
-    Ok(())
-}
-
-/// The pattern is where some variable is not zero. Its first cell goes to the origin, or to the triangle beside that.
-fn shifted(variables: &Variables, image: &[i64]) -> Vec<i64> {
-    let (lattice, cells) = (variables.board.lattice, variables.cells());
-    let (placed, others): (Vec<usize>, Vec<usize>) =
-        (0..image.len()).partition(|&slot| variables.owner(slot).index == Index::Cells);
-    let mark = |slot: usize| (cells[slot - variables.owner(slot).slots.start], variables.owners[slot], image[slot]);
-    let marks = placed.into_iter().filter(|&slot| image[slot] != 0).map(mark).sorted().collect_vec();
-    let shift = marks.first().map_or(Cell::ORIGIN, |mark| lattice.kinds()[lattice.kind(mark.0)] - mark.0);
-    let marks = marks
-        .into_iter()
-        .flat_map(|(cell, owner, value)| (cell + shift).0.map(i64::from).into_iter().chain([owner as i64, value]));
-    others.into_iter().map(|slot| image[slot]).chain(marks).collect()
 }

@@ -89,7 +89,7 @@ fn drawn(reader: &Reader, item: &Item, lattice: Lattice) -> Result<Board> {
     let rows: Vec<&str> = item.text()?.lines().map(str::trim).filter(|row| !row.is_empty()).collect();
     let is_spaced = rows.iter().any(|row| row.contains(char::is_whitespace));
     let blame = |part: &str, message: String| item.blame(Error::input(message).at(&item.locator(part)(0..part.len())));
-    let (mut given, mut width) = (BTreeMap::new(), None);
+    let (mut marked, mut width) = (BTreeMap::new(), None);
     for (row, y) in rows.iter().zip((0..rows.len() as i32).rev()) {
         let marks: Vec<&str> =
             if is_spaced { row.split_whitespace().collect() } else { row.matches(|_| true).collect() };
@@ -101,13 +101,14 @@ fn drawn(reader: &Reader, item: &Item, lattice: Lattice) -> Result<Board> {
             ));
         }
         for (mark, x) in marks.into_iter().zip(0..).filter(|&(mark, _)| mark != "#") {
-            let value = if mark == "." { Ok(0) } else { mark.parse() };
+            let value = (mark != ".").then(|| mark.parse()).transpose();
             let unreadable = |_| blame(mark, format!("`{mark}` is not `.` (a cell), `#` (a hole) or a number"));
-            given.insert(Cell::flat(x, y), value.map_err(unreadable)?);
+            marked.insert(Cell::flat(x, y), value.map_err(unreadable)?);
         }
     }
     let frame = Frame::new(Cell::ORIGIN, &[width.unwrap_or(0) as i64, rows.len() as i64], [false; 3])?;
-    Ok(Board::new(lattice, Some(frame)).retain(reader.budget, |cell| Ok(given.contains_key(&cell)))?.with_given(given))
+    let board = Board::new(lattice, Some(frame)).retain(reader.budget, |cell| Ok(marked.contains_key(&cell)))?;
+    Ok(board.with_given(marked.into_iter().filter_map(|(cell, value)| Some((cell, value?))).collect()))
 }
 
 pub fn short_side_warning(board: &Board, piece: &Piece) -> Option<String> {

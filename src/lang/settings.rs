@@ -75,6 +75,17 @@ impl Model {
         self.declare_params(&mut Scope::new(self.source.clone(), Vec::new()), budget)
     }
 
+    /// Another parameter whose default changes with this one.
+    pub(crate) fn follower_of(&self, name: &str, budget: &Budget) -> Result<Option<String>> {
+        let at = |step: i64| {
+            let mut model = self.clone();
+            model.params = [(name.to_owned(), self.params[name].saturating_add(step))].into();
+            model.all_params(budget)
+        };
+        let (own, others) = (at(0)?, [at(1)?, at(limits::STAGES)?]);
+        Ok(own.keys().find(|&other| other != name && others.iter().any(|params| params[other] != own[other])).cloned())
+    }
+
     /// The settings that assignments such as `n=3` and `m=1..n` call for, as `-p` takes them.
     pub fn sweep(&self, assignments: &[String]) -> Result<Sweep> {
         let mut sweep = Sweep::from(self.clone());

@@ -13,7 +13,7 @@ use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub use boards::{STONE_RULES, finite_board, lattice, piece, small_stones};
-pub use rules::{plain_solutions, small_vars};
+pub use rules::{any_vars, plain_solutions, wide_rule};
 
 use crate::budget::Budget;
 use crate::lang::Model;

@@ -16,14 +16,25 @@ pub struct Recipe {
     pub symmetry: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A way to write a model as CNF. A released one gives the same clauses for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum RecipeName {
+    /// Every variable has a literal for each of its values.
     First,
+    /// Wide variables are in binary, and colourings are shorter.
+    #[default]
+    Second,
+}
+
+impl RecipeName {
+    pub(crate) const NEWEST: RecipeName = RecipeName::Second;
 }
 
 impl Recipe {
     pub fn newest(symmetry: bool) -> Recipe {
-        Recipe { name: RecipeName::First, symmetry }
+        Recipe { name: RecipeName::NEWEST, symmetry }
     }
 }
 
@@ -31,6 +42,7 @@ impl From<Recipe> for store::Recipe {
     fn from(Recipe { name, symmetry }: Recipe) -> store::Recipe {
         let name = match name {
             RecipeName::First => store::RecipeName::First,
+            RecipeName::Second => store::RecipeName::Second,
         };
         store::Recipe { name, symmetry }
     }
@@ -40,6 +52,7 @@ impl From<store::Recipe> for Recipe {
     fn from(store::Recipe { name, symmetry }: store::Recipe) -> Recipe {
         let name = match name {
             store::RecipeName::First => RecipeName::First,
+            store::RecipeName::Second => RecipeName::Second,
         };
         Recipe { name, symmetry }
     }

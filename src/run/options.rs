@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Recipe;
+use super::{Recipe, RecipeName};
 use crate::budget::{Budget, Interrupt, Observer, Progress};
 use crate::diagnostic::Source;
 
@@ -47,6 +47,8 @@ pub struct Options {
     pub(crate) no_symmetry: bool,
     pub(crate) up_to_symmetry: bool,
     pub(crate) list: bool,
+    pub(crate) limit: Option<u64>,
+    pub(crate) recipe: RecipeName,
     pub(crate) cubes: Option<usize>,
     pub(crate) checkpoint: Option<PathBuf>,
     pub(crate) from: Option<Source>,
@@ -105,6 +107,16 @@ impl Options {
         Options { list: true, ..self }
     }
 
+    /// Stops a count at this many solutions.
+    pub fn limit(self, solutions: u64) -> Options {
+        Options { limit: Some(solutions), ..self }
+    }
+
+    /// Writes CNF by an earlier recipe, such as the one that a certificate names.
+    pub fn by_recipe(self, recipe: RecipeName) -> Options {
+        Options { recipe, ..self }
+    }
+
     /// Cuts the CNF into at most this many cubes.
     pub fn cubes(self, count: usize) -> Options {
         Options { cubes: Some(count), ..self }
@@ -136,7 +148,7 @@ impl Options {
     }
 
     pub(crate) fn recipe(&self) -> Recipe {
-        Recipe::newest(!self.no_symmetry)
+        Recipe { name: self.recipe, symmetry: !self.no_symmetry }
     }
 
     /// Starts the clock.

@@ -111,7 +111,7 @@ pub trait Boards {
     fn write_json(&self, problem: &Problem, witness: &Witness) -> Value;
     fn read_json(&self, problem: &Problem, witness: &Value) -> Result<Witness>;
     fn write_text(&self, problem: &Problem, witness: &Witness) -> String;
-    fn read_text(&self, problem: &Problem, text: &Source) -> Result<Witness>;
+    fn read_text(&self, problem: &Problem, text: &Source, budget: &Budget) -> Result<Witness>;
     fn draw(&self, problem: &Problem, witness: &Witness) -> Result<Scene>;
 }
 
@@ -140,7 +140,7 @@ impl Problem {
         let (boards, named) = (self.kind.boards()?, |error: Error| error.context(text.name()));
         // Nested lists may begin with a brace too.
         if !text.text().trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}'])) {
-            return self.check(boards.read_text(self, text)?, budget).map_err(named);
+            return self.check(boards.read_text(self, text, budget)?, budget).map_err(named);
         }
         let json: Value = serde_json::from_str(text.text()).map_err(|error| {
             let line = text.text().lines().nth(error.line().saturating_sub(1)).unwrap_or(&text.text()[..0]);

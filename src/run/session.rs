@@ -16,7 +16,7 @@ use crate::store::{Progress, sealed};
 type Read = fn(&Model, &Budget) -> Result<Problem>;
 
 pub struct Session<'a> {
-    command: Command,
+    pub command: Command,
     options: &'a Options,
     pub settings: &'a [Model],
     pub read: Read,

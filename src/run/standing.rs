@@ -206,8 +206,22 @@ impl<'a> Standing<'a> {
         Ok(Outcome { engine: "referee", ..standing.outcome(Verdict::Satisfiable(board), bounds) })
     }
 
-    pub fn conclude(self, finish: Result<Finish>) -> Result<Outcome> {
-        let finish = finish.or_else(Finish::from_stop)?;
+    /// Ends a count that has reached `--limit`, and leaves it at that.
+    fn check_limit(&mut self) -> Result<()> {
+        let Some(limit) = self.question.options.limit.filter(|&limit| self.tally.total >= limit.into()) else {
+            return Ok(());
+        };
+        self.tally.total = limit.into();
+        self.tally.boards.iter_mut().for_each(|boards| boards.truncate(limit as usize));
+        Err(Error::stopped(format!("the limit of {limit} solutions was reached")))
+    }
+
+    pub fn conclude(mut self, finish: Result<Finish>) -> Result<Outcome> {
+        let mut finish = finish.or_else(Finish::from_stop)?;
+        if let Finish::Counted(tally, _) = &finish {
+            self.tally = tally.clone();
+            finish = self.check_limit().map(|()| finish).or_else(Finish::from_stop)?;
+        }
         let is_beaten = match &finish {
             Finish::NoneReaches(refuted, _) => self.score() > refuted.ceiling(),
             _ => false,
@@ -277,6 +291,7 @@ impl<'a> Standing<'a> {
             return Err(Error::wrong("a board that was counted does not have the best value"));
         }
         self.tally.list(checked)?;
+        self.check_limit()?;
         self.question.budget.check()
     }
 }

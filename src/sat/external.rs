@@ -109,6 +109,8 @@ impl Solver for External {
         let status = started.map_err(Error::io("run the solver", Path::new(program)))?.wait(budget)?;
         let failed = |why: &str| {
             let said = last_words(&complaints).or_else(|| last_words(&answer));
+            said.iter()
+                .for_each(|words| budget.report(crate::budget::Progress::Note(format!("`{program}` said: {words}"))));
             let said = said.map_or(String::new(), |words| format!("; it said: {words}"));
             Error::stopped(format!("the solver `{program}` {why} ({status}){said}"))
         };

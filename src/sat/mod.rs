@@ -8,6 +8,7 @@ pub mod gates;
 mod lookahead;
 pub mod lrat;
 mod varisat;
+mod words;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ pub use bisect::{Sample, bisect};
 pub use cnf::{Assignment, Cnf, Lit};
 pub use external::External;
 pub use lookahead::{Branching, look_ahead};
+pub use words::Word;
 
 use crate::budget::Budget;
 use crate::diagnostic::Result;

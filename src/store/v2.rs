@@ -19,6 +19,7 @@ pub struct Recipe {
 #[serde(rename_all = "snake_case")]
 pub enum RecipeName {
     First,
+    Second,
 }
 
 /// What the units of a plan do together.

@@ -34,7 +34,7 @@ fn the_first_recipe_gives_the_clauses_that_it_was_released_with() {
         sandbox.write("m.toml", &text);
         for setting in settings(&text.parse().unwrap()) {
             for symmetry in ["", " --no-symmetry"] {
-                let dimacs = sandbox.run(&format!("encode m.toml {setting}{symmetry}")).exits(0).out;
+                let dimacs = sandbox.run(&format!("encode m.toml --recipe first {setting}{symmetry}")).exits(0).out;
                 lines.push(format!("{} {}{symmetry}: {}", name.display(), setting.trim(), fingerprint(&dimacs)));
             }
         }

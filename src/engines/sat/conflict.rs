@@ -1,15 +1,18 @@
-//! Why an instance has no solution.
+//! Small questions about an instance: why it has no solution, and what completes an assignment.
 
 use super::encode::Lowering;
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::ir::{Bit, Instance};
+use crate::run::RecipeName;
 use crate::sat::{self, Lit, Verdict};
 
 /// Constraints that cannot all hold, though they can once any one of them is dropped.
 pub fn conflict(instance: &Instance, budget: &Budget) -> Result<Vec<String>> {
-    let (mut lowering, mut solver) =
-        (Lowering::new(instance, instance.graph.clone(), budget)?, sat::incremental(budget));
+    let (mut lowering, mut solver) = (
+        Lowering::new(instance, instance.graph.clone(), RecipeName::NEWEST, budget)?.lazily(),
+        sat::incremental(budget),
+    );
     let mut members = Vec::new();
     for root in instance.roots.iter().filter(|root| root.bit != Bit::TRUE) {
         let switch = lowering.cnf.fresh();
@@ -20,10 +23,20 @@ pub fn conflict(instance: &Instance, budget: &Budget) -> Result<Vec<String>> {
     while needed < members.len() && members.len() > 1 {
         let others: Vec<Lit> =
             members.iter().enumerate().filter(|entry| entry.0 != needed).map(|entry| entry.1.1).collect();
-        match solver.solve(&lowering.cnf, &others)? {
+        match lowering.solve(&mut *solver, &others)? {
             Verdict::Satisfiable(_) => needed += 1,
             Verdict::Unsatisfiable => drop(members.remove(needed)),
         }
     }
     Ok(members.into_iter().map(|member| member.0).collect())
+}
+
+/// A solution that begins with `values`, which are within their ranges.
+pub fn completion(instance: &Instance, values: &[i64], budget: &Budget) -> Result<Option<Vec<i64>>> {
+    let mut lowering = super::encode::lower(instance, instance.graph.clone(), RecipeName::NEWEST, budget)?;
+    let fixed = lowering.inputs.fixing(values);
+    Ok(match lowering.solve(&mut *sat::incremental(budget), &fixed)? {
+        Verdict::Satisfiable(assignment) => Some(lowering.inputs.values(&assignment)),
+        Verdict::Unsatisfiable => None,
+    })
 }

@@ -9,7 +9,7 @@ use super::encode::{self, Lowering};
 use super::{Sat, cubes, invariance};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Group, Instance, Mapping};
+use crate::ir::{Group, Instance, Symmetries};
 use crate::run::{
     Basis, Best, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Recipe, Standing,
     Tally, Witness, complete, race,
@@ -29,8 +29,8 @@ pub fn counting_group(instance: &Instance, standing: &mut Standing) -> Result<Op
     let Some(group) = options.up_to_symmetry.then(|| instance.counting_group(budget)).transpose()? else {
         return Ok(None);
     };
-    standing.tally.group_order = Some(group.order());
-    let generators = group.generators(budget)?.into_iter().map(|slots| Mapping { slots }).collect_vec();
+    standing.tally.group_order = Some(group.order.clone());
+    let generators = group.generators(&instance.variables, budget)?;
     let objection = invariance::objection(instance, &generators, budget)?;
     standing.warnings.extend(objection.iter().map(|objection| {
         format!("the symmetry group {}, so an image of a counted board need not be a solution", objection.words())
@@ -54,7 +54,11 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
     }
     let score = standing.whole_score().filter(|_| instance.score.is_some());
     standing.engine = Engine::Sat;
-    let finish = if question.checkpoint.is_some() && group.is_none() && !question.options.list {
+    let finish = if question.checkpoint.is_some()
+        && group.is_none()
+        && !question.options.list
+        && question.options.limit.is_none()
+    {
         let recipe = match question.inherited().map(|saved| saved.task) {
             Some(Task::Enumeration { recipe, .. }) => recipe.into(),
             _ => question.options.recipe(),
@@ -66,8 +70,7 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
     } else {
         if question.checkpoint.is_some() {
             question.refuse_inherited()?;
-            let kept =
-                "the checkpoint keeps only the best board and its bound: a list of boards or orbits cannot be saved";
+            let kept = "the checkpoint keeps only the best board and its bound: a count with a list, a limit or orbits cannot be saved";
             question.budget.report(crate::budget::Progress::Note(kept.to_owned()));
         }
         let visit = move |lane: &Lane| visit_all(question, score, group.as_ref(), lane);
@@ -87,7 +90,7 @@ fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, lan
     enumerate(&work.lowering, &work.literals, Cube::new(), lane.budget(), &|spent| lane.beat(spent), &mut |values| {
         if let Some(group) = group {
             Tally::check_room(seen.len())?;
-            if !seen.insert(group.least_image(&work.instance.variables, &values)) {
+            if !seen.insert(group.class(&work.instance.variables, &values)) {
                 return Ok(());
             }
         }
@@ -128,9 +131,12 @@ impl<'a> Enumeration<'a> {
         let instance = question.problem.kind.instance(question)?;
         let candidates = group.into_iter().flat_map(|group| &group.permutations).filter(|_| recipe.symmetry).cloned();
         let mut graph = instance.graph.clone();
-        let symmetries = instance.shown_to_hold(&mut graph, candidates, question.budget)?;
-        let mut lowering = encode::lower(instance, graph, question.budget)?;
-        symmetries.iter().for_each(|slots| lowering.break_symmetry(slots));
+        let is_pruned = group.is_some() && recipe.symmetry;
+        let mut symmetries =
+            if is_pruned { instance.declared_symmetries(question.budget)? } else { Symmetries::default() };
+        symmetries.slots.extend(instance.shown_to_hold(&mut graph, candidates, question.budget)?);
+        let mut lowering = encode::lower(instance, graph, recipe.name, question.budget)?;
+        lowering.break_symmetries(&symmetries);
         lowering.require_score(instance, score)?;
         // A variable that nothing depends on only multiplies the count.
         let roots = instance.conjuncts().into_iter().map(|bit| crate::ir::Atom::Bit(bit.positive()));
@@ -138,13 +144,9 @@ impl<'a> Enumeration<'a> {
         let mentioned = crate::ir::Supports::default().of_all(&instance.graph, roots.chain(goal));
         let matters =
             |&slot: &usize| group.is_some() || question.options.list || mentioned.binary_search(&(slot as u32)).is_ok();
-        let (chosen, free): (Vec<usize>, Vec<usize>) = (0..instance.variables.slots()).partition(matters);
-        let literals = chosen.into_iter().flat_map(|slot| lowering.inputs.0[slot].rungs.clone()).collect();
-        let copies = free
-            .into_iter()
-            .map(|slot| instance.variables.owner(slot))
-            .map(|v| UBig::from(v.high.abs_diff(v.low)) + 1u8)
-            .product();
+        let (chosen, free): (Vec<usize>, Vec<usize>) = (0..instance.variables.shown_slots()).partition(matters);
+        let literals = chosen.into_iter().flat_map(|slot| lowering.inputs.slots[slot].literals()).collect();
+        let copies = free.into_iter().map(|slot| UBig::from(instance.variables.owner(slot).width())).product();
         let basis = Basis { evidence: Evidence::Refuted, assumes: encode::assumes(&symmetries) };
         Ok(Enumeration { question, instance, score, recipe, lowering, literals, copies, basis })
     }
@@ -206,25 +208,26 @@ fn enumerate(
         let mut before = 0;
         sat::incremental_with_beat(budget, move |own| spend(own - std::mem::replace(&mut before, own)))
     };
-    let (mut solver, mut cnf) = (fresh(), lowering.cnf.clone());
+    let (mut solver, mut own, mut since_fresh) = (fresh(), lowering.clone(), 0);
     // Each part is a cube, with the solutions in it that have been visited.
     let mut parts: Vec<(Vec<Lit>, Vec<Vec<Lit>>)> = vec![(cube, Vec::new())];
     while let Some((cube, mut found)) = parts.pop() {
-        if cnf.len() > 2 * lowering.cnf.len() + 20 * BLOCKED {
-            (solver, cnf) = (fresh(), lowering.cnf.clone());
+        if since_fresh > lowering.cnf.len() + 20 * BLOCKED {
+            (solver, own, since_fresh) = (fresh(), lowering.clone(), 0);
         }
-        let (switch, mut blocked) = (cnf.fresh(), 0);
+        let (switch, mut blocked) = (own.cnf.fresh(), 0);
         let assumptions = [&[switch], &cube[..]].concat();
         while found.len() < BLOCKED {
             found[std::mem::replace(&mut blocked, found.len())..]
                 .iter()
-                .for_each(|solution| cnf.add(solution.iter().map(|&lit| !lit).chain([!switch])));
-            let Verdict::Satisfiable(assignment) = solver.solve(&cnf, &assumptions)? else { break };
+                .for_each(|solution| own.cnf.add(solution.iter().map(|&lit| !lit).chain([!switch])));
+            let Verdict::Satisfiable(assignment) = own.solve(&mut *solver, &assumptions)? else { break };
             found.push(literals.iter().map(|&lit| lit.negated_if(!assignment.holds(lit))).collect());
             visit(lowering.inputs.values(&assignment))?;
-            spend(cnf.len() as u64)?;
+            spend(own.cnf.len() as u64)?;
         }
-        cnf.add([!switch]);
+        own.cnf.add([!switch]);
+        since_fresh += blocked;
         let imbalance = |&at: &usize| {
             (2 * found.iter().filter(|solution| solution[at] == literals[at]).count()).abs_diff(found.len())
         };

@@ -4,6 +4,7 @@ use super::encode;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Bit, Instance, Interpreter, Mapping};
+use crate::run::RecipeName;
 use crate::sat::{self, Verdict};
 
 /// What the solver may spend on one symmetry: a second or so.
@@ -44,15 +45,17 @@ pub fn objection(instance: &Instance, mappings: &[Mapping], budget: &Budget) -> 
     if doubts.is_empty() {
         return Ok(None);
     }
-    let mut lowering = encode::lower(instance, graph, budget)?;
+    let mut lowering = encode::lower(instance, graph, RecipeName::NEWEST, budget)?;
     let beat = |spent| if spent > EFFORT { Err(Error::stopped("the effort was spent")) } else { Ok(()) };
     let mut solver = sat::incremental_with_beat(budget, beat);
     for (label, claim) in doubts {
         let broken = lowering.implying(!claim)?;
-        let is_certain = match solver.solve(&lowering.cnf, &[broken]) {
+        let is_certain = match lowering.solve(&mut *solver, &[broken]) {
             Ok(Verdict::Unsatisfiable) => continue,
             Ok(Verdict::Satisfiable(assignment)) => {
-                !Interpreter::new(&lowering.graph, &lowering.inputs.values(&assignment)).holds(claim)
+                // Other helpers might complete the image.
+                instance.variables.shown_slots() == instance.variables.slots()
+                    && !Interpreter::new(&lowering.graph, &lowering.inputs.values(&assignment)).holds(claim)
             }
             Err(error) if error.is_stop() => budget.check().map(|()| false)?,
             Err(error) => return Err(error),

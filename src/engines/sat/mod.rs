@@ -8,7 +8,7 @@ pub mod invariance;
 mod optimise;
 mod refute;
 
-pub use conflict::conflict;
+pub use conflict::{completion, conflict};
 pub use cubes::{COVER_PROOF, Cubes, cover, proof_name};
 pub use refute::{Refutation, refute, split_task};
 
@@ -37,6 +37,14 @@ impl Method for Sat {
             self.find_board(standing)?;
         } else if let Some(finish) = optimise::optimise(standing, None)? {
             return Ok(finish);
+        } else if !standing.is_satisfied() {
+            // Cuts are lost in cubes, so a model with links stays in one solver.
+            let has_webs = question.problem.kind.instance(question)?.graph.has_webs();
+            match optimise::satisfy(standing, (!has_webs).then_some(refute::WHOLE_EFFORT)) {
+                Err(error) if error.is_stop() => question.budget.check()?,
+                finish => return finish,
+            }
+            return refute::refute_in_cubes(standing).map(|refutation| refutation.finish);
         }
         let has_cubes =
             question.options.cubes.is_some() || question.inherited().is_some_and(|saved| refute::is_own(&saved));
@@ -54,7 +62,15 @@ impl Method for Sat {
         let question = standing.question;
         let raced = match question.inherited() {
             Some(_) => Ok(None),
-            None => optimise::optimise(standing, wants_units(question).then_some(FIRST_BOARD_EFFORT)),
+            None => {
+                let effort = wants_units(question).then_some(FIRST_BOARD_EFFORT);
+                // Cuts find a board with links far sooner than the formula of a certificate would.
+                let has_webs = question.problem.kind.instance(question)?.graph.has_webs();
+                optimise::optimise(standing, effort).and_then(|finish| match finish {
+                    None if has_webs => optimise::satisfy(standing, Some(refute::WHOLE_EFFORT)).map(Some),
+                    finish => Ok(finish),
+                })
+            }
         };
         if question.options.solver.is_some() {
             standing.forget_ceiling();

@@ -3,9 +3,8 @@
 //! Neither wins everywhere, so they race, and share their bounds.
 
 use super::encode::{self, Lowering};
-use crate::board::Permutation;
 use crate::diagnostic::{Cause, Error, Result};
-use crate::ir::{Atom, Bit, Linear, Wide};
+use crate::ir::{Atom, Bit, Graph, Instance, Linear, Symmetries, Wide};
 use crate::run::{Basis, Engine, Entrant, Evidence, Finish, Lane, Reading, Standing, Unreached, race};
 use crate::sat::{self, IncrementalSolver, Lit, Verdict};
 
@@ -18,28 +17,55 @@ const MOST_SOFTS: Wide = 20_000;
 
 struct Goal<'g> {
     score: &'g Linear,
-    symmetries: &'g [Permutation],
+    symmetries: &'g Symmetries,
     basis: Basis,
+}
+
+fn prepare(standing: &mut Standing, instance: &Instance) -> Result<(Graph, Symmetries)> {
+    let (mut graph, question) = (instance.graph.clone(), standing.question);
+    standing.warnings.extend(instance.warning.clone());
+    let symmetries = (!question.options.no_symmetry).then(|| instance.find_symmetries(&mut graph, question.budget));
+    Ok((graph, symmetries.transpose()?.unwrap_or_default()))
+}
+
+/// Races for any solution, or one that reaches the target. Each racer gives up after `effort`.
+pub fn satisfy(standing: &mut Standing, effort: Option<u64>) -> Result<Finish> {
+    let (question, score) = (standing.question, standing.target_score());
+    let instance = question.problem.kind.instance(question)?;
+    let (graph, symmetries) = prepare(standing, instance)?;
+    let mut lowering = encode::lower(instance, graph, question.options.recipe, question.budget)?;
+    lowering.break_symmetries(&symmetries);
+    lowering.require_score(instance, score)?;
+    let search = move |lane: &Lane| {
+        let mut solver = sat::incremental_with_beat(lane.budget(), |spent| lane.beat(spent));
+        match lowering.solve(&mut *solver, &[])? {
+            Verdict::Satisfiable(assignment) => {
+                lane.standing().offer(lowering.inputs.witness(&assignment)).map(|()| Finish::Satisfied)
+            }
+            Verdict::Unsatisfiable => {
+                let basis = Basis { evidence: Evidence::Refuted, assumes: encode::assumes(&symmetries) };
+                Ok(Finish::NoneReaches(Unreached::refuting(score), basis))
+            }
+        }
+    };
+    race(standing, vec![Entrant::new(Engine::Sat, TURNS[0], search)], effort)
 }
 
 /// `None` if there is no goal to race for, or only a target. Each racer gives up after `effort`.
 pub fn optimise(standing: &mut Standing, effort: Option<u64>) -> Result<Option<Finish>> {
     let question = standing.question;
     let instance = question.problem.kind.instance(question)?;
-    standing.warnings.extend(instance.warning.clone());
     let Some((score, origin)) = instance.score.as_ref().filter(|_| question.options.target.is_none()) else {
+        standing.warnings.extend(instance.warning.clone());
         return Ok(None);
     };
-    let mut graph = instance.graph.clone();
-    let symmetries = if question.options.no_symmetry {
-        Vec::new()
-    } else {
-        instance.find_symmetries(&mut graph, question.budget)?
-    };
+    let (graph, symmetries) = prepare(standing, instance)?;
     let basis = Basis { evidence: Evidence::Refuted, assumes: encode::assumes(&symmetries) };
     standing.lower_ceiling(graph.bounds(score).1, &basis)?;
-    let (goal, lowering) =
-        (&Goal { score, symmetries: &symmetries, basis }, encode::lower(instance, graph, question.budget)?);
+    let (goal, lowering) = (
+        &Goal { score, symmetries: &symmetries, basis },
+        encode::lower(instance, graph, question.options.recipe, question.budget)?,
+    );
     let strategies = [(Goal::climb as Strategy, lowering.clone()), (Goal::descend, lowering)];
     let entrants = strategies.into_iter().zip(TURNS).map(|((strategy, mut lowering), turn)| {
         Entrant::new(Engine::Sat, turn, move |lane| {
@@ -70,7 +96,7 @@ fn bounds(lane: &Lane) -> (Option<Wide>, Wide) {
 
 impl Goal<'_> {
     fn climb(&self, lane: &Lane, lowering: &mut Lowering, solver: &mut dyn IncrementalSolver) -> Result<Finish> {
-        self.symmetries.iter().for_each(|slots| lowering.break_symmetry(slots));
+        lowering.break_symmetries(self.symmetries);
         loop {
             let (best, ceiling) = bounds(lane);
             if let Some(finish) = lane.standing().settled() {
@@ -85,7 +111,7 @@ impl Goal<'_> {
             } else {
                 lowering.implying(reached)
             }?;
-            match (solver.solve(&lowering.cnf, &[assumption])?, target) {
+            match (lowering.solve(solver, &[assumption])?, target) {
                 (Verdict::Satisfiable(assignment), _) => {
                     lane.standing().offer(lowering.inputs.witness(&assignment))?;
                     if bounds(lane).0 < target {
@@ -116,7 +142,7 @@ impl Goal<'_> {
         }
         // New softs wait until the old ones give no more cores, which keeps the cores small.
         let mut waiting: Vec<(Linear, Wide, Wide)> = Vec::new();
-        let mut unbroken = self.symmetries;
+        let mut unbroken = Some(self.symmetries);
         loop {
             if let Some(finish) = lane.standing().settled() {
                 return Ok(finish);
@@ -125,10 +151,10 @@ impl Goal<'_> {
             if let (Some(best), ceiling) = bounds(lane)
                 && ceiling - best <= LAST_CORES
             {
-                std::mem::take(&mut unbroken).iter().for_each(|slots| lowering.break_symmetry(slots));
+                unbroken.take().inspect(|symmetries| lowering.break_symmetries(symmetries));
             }
             let assumptions: Vec<Lit> = softs.iter().map(|soft| soft.lit).collect();
-            let core = match solver.solve(&lowering.cnf, &assumptions)? {
+            let core = match lowering.solve(solver, &assumptions)? {
                 Verdict::Unsatisfiable => solver.core(&lowering.cnf, &assumptions)?,
                 Verdict::Satisfiable(assignment) => {
                     lane.standing().offer(lowering.inputs.witness(&assignment))?;

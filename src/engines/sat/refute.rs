@@ -12,7 +12,7 @@ use crate::sat::Cube;
 use crate::store::{Progress, Task};
 
 /// What varisat may spend on the whole formula before it is cut up: some seconds' worth.
-const WHOLE_EFFORT: u64 = 40 << 20;
+pub const WHOLE_EFFORT: u64 = 40 << 20;
 const CUBES: usize = 48;
 /// Another solver cannot be told how much to spend, so it gets cubes if there are more clauses than this.
 const WHOLE_CLAUSES: usize = 150_000;
@@ -44,6 +44,15 @@ fn resume(standing: &mut Standing) -> Result<Option<Recipe>> {
 
 /// Raises `standing` until a better board is refuted, or the question is satisfied.
 pub fn refute(standing: &mut Standing, proofs: Option<&Path>) -> Result<Refutation> {
+    raise(standing, proofs, !standing.question.options.asks_for_sat())
+}
+
+/// The same for a formula that is known to be hard.
+pub fn refute_in_cubes(standing: &mut Standing) -> Result<Refutation> {
+    raise(standing, None, false)
+}
+
+fn raise(standing: &mut Standing, proofs: Option<&Path>, may_be_easy: bool) -> Result<Refutation> {
     let (question, options, mut resumed) = (standing.question, standing.question.options, resume(standing)?);
     standing.engine = Engine::Sat;
     loop {
@@ -54,7 +63,7 @@ pub fn refute(standing: &mut Standing, proofs: Option<&Path>) -> Result<Refutati
         let work = Cubes::new(question, standing.score_to_refute(), recipe, proofs)?;
         let is_small = work.encoding.cnf.len() <= WHOLE_CLAUSES;
         let count = options.cubes.unwrap_or(if options.solver.is_some() && is_small { 1 } else { CUBES });
-        let tries_whole = resumed.take().is_none() && !options.asks_for_sat();
+        let tries_whole = resumed.take().is_none() && may_be_easy;
         work.begin(&found)?;
         let cubes = match tries_whole.then(|| work.solve(0, &Cube::new(), Some(WHOLE_EFFORT), question.budget)) {
             Some(Ok(whole)) => {

@@ -180,9 +180,24 @@ impl<'a> Pasted<'a> {
         }
     }
 
+    /// The items of the lists in `text`, if it has any, in the order that they are written.
+    pub fn items(&self, text: &'a str) -> Result<Option<Vec<&'a str>>> {
+        Ok(self.lists(text)?.map(|layers| layers.into_iter().flatten().flatten().collect()))
+    }
+
+    /// A line `at (3, 4): 17`.
+    fn listed(&self, line: &'a str) -> Option<(Cell, &'a str)> {
+        let (cell, mark) = line.trim().strip_prefix("at (")?.split_once("):")?;
+        let coordinates = cell.split(',').map(|part| integer(part.trim())).collect::<Option<Vec<_>>>()?;
+        Some((self.board.lattice.cell(&coordinates)?, mark.trim()))
+    }
+
     /// The bottom left mark is at the board's least corner, or at the origin.
     pub fn grid(&self, text: &'a str) -> Result<Marks<'a>> {
-        let (board, mut marks) = (self.board, Vec::new());
+        let (board, mut marks) = (self.board, text.lines().filter_map(|line| self.listed(line)).collect_vec());
+        if !marks.is_empty() {
+            return Ok(marks);
+        }
         let corner = board.frame().map_or(Cell::ORIGIN, |frame| frame.low);
         let mut shift = 0;
         for (rows, z) in self.unfolded(self.lists(text)?.map_or_else(|| self.layers(text), Ok)?).iter().zip(0..) {

@@ -40,7 +40,7 @@ impl Boards for Stones {
         grid::draw(&problem.board, &stones(witness).iter().map(|&(value, cell)| (cell, value.to_string())).collect())
     }
 
-    fn read_text(&self, problem: &Problem, text: &Source) -> Result<Witness> {
+    fn read_text(&self, problem: &Problem, text: &Source, _: &Budget) -> Result<Witness> {
         let has_zero =
             matches!(&self.start, Start::Values(values) if values.contains(&0)) || self.values().contains(&0);
         let pasted = Pasted::new(&problem.board, text, &[]);

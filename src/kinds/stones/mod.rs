@@ -54,7 +54,7 @@ impl Kind for Stones {
     }
 
     fn encode(&self, question: Question, score: Option<i128>, recipe: Recipe) -> Result<Encoding> {
-        let Recipe { name: RecipeName::First, symmetry } = recipe;
+        let Recipe { name: RecipeName::First | RecipeName::Second, symmetry } = recipe;
         let target = score.map_or(i64::MIN, |score| score.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
         encode::encode(&question.problem.board, self, self.needed_for(target), symmetry, question.budget)
     }

@@ -1,17 +1,18 @@
 //! From the rules to an instance, by evaluating them with a node of the graph in each slot.
 
 use super::rules::Rules;
+use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::ir::{Instance, Root};
 use crate::lang::eval::Evaluator;
 use crate::lang::short_side_warning;
-use crate::run::Question;
+use crate::run::Problem;
 
-pub fn compile(rules: &Rules, question: Question) -> Result<Instance> {
-    let (scope, variables) = (&question.problem.scope, rules.variables.clone());
-    let mut evaluator = Evaluator::new(scope, question.budget);
+pub fn compile(rules: &Rules, problem: &Problem, budget: &Budget) -> Result<Instance> {
+    let (scope, variables) = (&problem.scope, rules.variables.clone());
+    let mut evaluator = Evaluator::new(scope, budget);
     let slots = (0..variables.slots()).map(|slot| {
-        question.budget.check_at(slot as u64)?;
+        budget.check_at(slot as u64)?;
         let variable = evaluator.graph.variable(slot as u32, variables.owner(slot).low, variables.owner(slot).high);
         evaluator.number(variable)
     });
@@ -32,5 +33,8 @@ pub fn compile(rules: &Rules, question: Question) -> Result<Instance> {
         });
     }
     let warning = evaluator.pieces_used().find_map(|piece| short_side_warning(&variables.board, piece));
-    Ok(Instance { variables, graph: evaluator.graph, roots, score, declared: rules.declared.clone(), warning })
+    let instance =
+        Instance { variables, graph: evaluator.graph, roots, score, declared: rules.declared.clone(), warning };
+    problem.model.document.get("symmetry").map_or(Ok(()), |table| super::symmetry::check(&instance, table, budget))?;
+    Ok(instance)
 }

@@ -51,7 +51,12 @@ fn narrow_ranges<'a>(rules: &'a Rules, question: Question, outcome: &Outcome) ->
         let range = format!("{}..{}", low.saturating_sub(margin(low)), high.saturating_add(margin(high)));
         Some(Widened { variable, range, edge: format!("{} is {}", variables.slot_name(slot), values[slot]) })
     };
-    let mut suspects = variables.list.iter().filter_map(widened).collect_vec();
+    let mut suspects = variables
+        .list
+        .iter()
+        .filter(|variable| !rules.declared.values.iter().any(|&array| variables.list[array].name == variable.name))
+        .filter_map(widened)
+        .collect_vec();
     let better = i128::from(optimum) * question.problem.sign() + 1;
     let helps = |suspects: &[Widened]| does_better(question, suspects, better).ok().flatten();
     let verdict = helps(&suspects);

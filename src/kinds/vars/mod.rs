@@ -1,14 +1,19 @@
 //! Any rule over variables.
 
+mod arrays;
 mod compile;
 mod explain;
 mod json;
+mod lines;
 mod picture;
 mod referee;
 mod rules;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod text;
+mod threshold;
+mod variables;
 
 use std::sync::OnceLock;
 
@@ -17,7 +22,7 @@ use serde_json::{Value, json};
 
 use super::Entry;
 use crate::budget::Budget;
-use crate::diagnostic::{Error, Result, Source};
+use crate::diagnostic::{Cause, Error, Result, Source};
 use crate::engines;
 use crate::figure::Scene;
 use crate::ir::Instance;
@@ -28,15 +33,30 @@ pub const ENTRY: Entry = Entry {
     tables: &["vars", "scalars"],
     keys: rules::KEYS,
     reserved: &[],
-    read: |reader, table| {
-        let rules = Rules::read(reader, table)?;
-        Ok((rules.variables.board.clone(), Box::new(Vars { rules, instance: OnceLock::new() })))
+    read: |reader, _| {
+        let vars = Vars { rules: Rules::read(reader)?, instance: OnceLock::new() };
+        let board = vars.rules.variables.board.clone();
+        match reader.model.document.get("goal").and_then(|goal| goal.get("first_infeasible")) {
+            Some(item) => Ok((board, Box::new(threshold::Threshold::new(reader, item, vars)?))),
+            None => Ok((board, Box::new(vars))),
+        }
     },
 };
 
 pub struct Vars {
     rules: Rules,
     instance: OnceLock<Instance>,
+}
+
+impl Vars {
+    fn compiled(&self, problem: &Problem, budget: &Budget) -> Result<&Instance> {
+        match self.instance.get() {
+            Some(instance) => Ok(instance),
+            None => {
+                compile::compile(&self.rules, problem, budget).map(|instance| self.instance.get_or_init(|| instance))
+            }
+        }
+    }
 }
 
 impl Kind for Vars {
@@ -60,10 +80,7 @@ impl Kind for Vars {
     }
 
     fn instance(&self, question: Question) -> Result<&Instance> {
-        match self.instance.get() {
-            Some(instance) => Ok(instance),
-            None => compile::compile(&self.rules, question).map(|instance| self.instance.get_or_init(|| instance)),
-        }
+        self.compiled(question.problem, question.budget)
     }
 
     fn encode(&self, question: Question, score: Option<i128>, recipe: Recipe) -> Result<Encoding> {
@@ -81,7 +98,13 @@ fn values(witness: &Witness) -> Result<&[i64]> {
 
 impl Boards for Vars {
     fn replay(&self, problem: &Problem, witness: &mut Witness, budget: &Budget) -> Result<Option<RBig>> {
-        Ok(referee::replay(&problem.scope, &self.rules, values(witness)?, budget)?.map(RBig::from))
+        match referee::replay(&problem.scope, &self.rules, values(witness)?, budget) {
+            // If the model itself compiles, it is the board that leaves something without a value.
+            Err(error) if error.cause() == Cause::Valueless => {
+                self.compiled(problem, budget).and(Err(error.because(Cause::Wrong)))
+            }
+            value => Ok(value?.map(RBig::from)),
+        }
     }
 
     fn write_json(&self, _: &Problem, witness: &Witness) -> Value {
@@ -96,8 +119,17 @@ impl Boards for Vars {
         values(witness).map_or(String::new(), |values| text::write(&self.rules.variables, values))
     }
 
-    fn read_text(&self, _: &Problem, text: &Source) -> Result<Witness> {
-        text::read(&self.rules.variables, text).map(Witness::Values)
+    /// Text has no helpers, so a solver finds them.
+    fn read_text(&self, problem: &Problem, text: &Source, budget: &Budget) -> Result<Witness> {
+        let shown = text::read(&self.rules.variables, text)?;
+        if shown.len() == self.rules.variables.slots() {
+            return Ok(Witness::Values(shown));
+        }
+        referee::check_ranges(&self.rules, &shown)?;
+        let completed = engines::sat::completion(self.compiled(problem, budget)?, &shown, budget)?;
+        completed
+            .map(Witness::Values)
+            .ok_or_else(|| Error::wrong("no values of the helpers make this board a solution"))
     }
 
     fn draw(&self, _: &Problem, witness: &Witness) -> Result<Scene> {

@@ -1,13 +1,99 @@
 //! An assignment as a picture.
 
-use crate::diagnostic::Result;
-use crate::figure::{INK, PALE_TO_DEEP, PAPER, PIECES, RULING, Scene, Shape, background, blend, text_width};
-use crate::ir::{Index, Variables};
+use itertools::Itertools;
+
+use super::arrays::{self, Shape as Indices};
+use super::lines;
+use crate::board::{Board, Cell, Lattice};
+use crate::diagnostic::{Error, Result};
+use crate::figure::{
+    Colour, INK, Layout, PALE_TO_DEEP, PAPER, PIECES, RULING, Scene, Shape, TILES, background, blend, text_width,
+};
+use crate::ir::{Index, Variable, Variables};
+use crate::limits;
+
+/// A list is drawn in rows of this many values.
+const ROW: usize = 24;
+
+/// Each value in a cell that is coloured by it.
+fn numbered(layout: &Layout, variable: &Variable, cells: &[Cell], values: &[i64]) -> Vec<Shape> {
+    let shapes = |(&cell, &value): (&Cell, &i64)| {
+        let share = value.abs_diff(variable.low) as f32 / (variable.width() - 1).max(1) as f32;
+        [layout.tile(cell, blend(&PALE_TO_DEEP, share), RULING), layout.label(cell, &value.to_string(), PAPER)]
+    };
+    cells.iter().zip(values).flat_map(shapes).collect()
+}
+
+/// A link of value 2 is a double line. One that crosses the edge of a torus is a half at each end.
+fn linked(board: &Board, layout: &Layout, links: &[[Cell; 2]], values: &[i64], colour: Colour) -> Vec<Shape> {
+    let (mut shapes, chosen) = (Vec::new(), links.iter().zip(values).filter(|link| *link.1 != 0));
+    for (&[a, b], &value) in chosen.clone() {
+        let step = lines::vector(board, [a, b]);
+        let half = |from: Cell, to: Cell| {
+            [layout.centre(from), [0, 1].map(|i| (layout.centre(from)[i] + layout.centre(to)[i]) / 2.0)]
+        };
+        for [from, to] in if a + step == b {
+            vec![[a, b].map(|end| layout.centre(end))]
+        } else {
+            vec![half(a, a + step), half(b, b - step)]
+        } {
+            let (count, length) = (value.clamp(1, 4), (to[0] - from[0]).hypot(to[1] - from[1]).max(1.0));
+            for strand in 0..count {
+                let aside = (strand as f32 - (count - 1) as f32 / 2.0) * 0.2 * layout.unit / length;
+                let ends = [from, to].map(|[x, y]| [x + aside * (to[1] - from[1]), y - aside * (to[0] - from[0])]);
+                shapes.push(Shape::Line { ends, width: layout.unit / 12.0, colour });
+            }
+        }
+    }
+    let ends = chosen.flat_map(|link| *link.0).unique().collect_vec();
+    shapes.extend(
+        ends.iter()
+            .map(|&end| if board.is_clue(end) { layout.disc(end, 0.8, PAPER) } else { layout.disc(end, 0.2, colour) }),
+    );
+    shapes.extend(board.clues().map(|cell| layout.label(cell, &board.given(cell).to_string(), PAPER)));
+    shapes
+}
+
+/// An array that is not on the board: pairs of integers by row and column, and anything else in order.
+fn table(array: &Variable, values: &[i64]) -> Result<Scene> {
+    let keys = arrays::keys(array);
+    if keys.len() > limits::DRAWN {
+        return Err(Error::too_large("the picture", limits::DRAWN, "cells on a board"));
+    }
+    let pair = |key: &crate::ir::Key| {
+        key.to_cell(Lattice::Square).filter(|cell| cell.extent() < 500).map(|cell| Cell::flat(cell.y(), -cell.x()))
+    };
+    let in_order = || (0..keys.len()).map(|place| Cell::flat((place % ROW) as i32, -((place / ROW) as i32))).collect();
+    let cells: Vec<Cell> = keys.iter().map(pair).collect::<Option<_>>().unwrap_or_else(in_order);
+    let layout = Layout::new(Lattice::Square, 32.0, cells.iter().copied());
+    Ok(Scene { shapes: numbered(&layout, array, &cells, values), ..layout.scene() })
+}
+
+fn array_panel(variables: &Variables, array: &Variable, values: &[i64]) -> Result<Scene> {
+    let (board, indices) = (&*variables.board, arrays::shape(variables, array));
+    if matches!(indices, Indices::List | Indices::Table(_) | Indices::Other) {
+        return table(array, values);
+    }
+    let (layout, mut panel) = background(board, &[])?;
+    match indices {
+        Indices::Links(links) => panel.shapes.extend(linked(board, &layout, &links, values, PIECES[0])),
+        Indices::Cells(cells) => panel.shapes.extend(numbered(&layout, array, &cells, values)),
+        Indices::Tiles(tiles) => {
+            let laid = tiles.iter().zip(values).filter(|tile| *tile.1 != 0).map(|tile| tile.0);
+            for (tile, &fill) in laid.clone().zip(TILES.iter().cycle()) {
+                panel.shapes.extend(tile.iter().map(|&cell| layout.tile(cell, fill, fill)));
+            }
+            panel.shapes.extend(laid.flat_map(|tile| layout.outline(tile)));
+        }
+        _ => {}
+    }
+    Ok(panel)
+}
 
 /// Flags are discs, smaller where they share a cell. A number colours its cell; further ones get boards of their own.
 pub fn draw(variables: &Variables, values: &[i64]) -> Result<Scene> {
     let board = &*variables.board;
-    let grids = variables.list.iter().filter(|variable| variable.index == Index::Cells);
+    let grids = variables.shown().filter(|variable| variable.index == Index::Cells);
     let (flags, numbers): (Vec<_>, Vec<_>) = grids.partition(|variable| variable.is_flag());
     let (mut scene, mut legend) = (Scene::new(0.0, 0.0), Vec::new());
     if !flags.is_empty() {
@@ -24,17 +110,17 @@ pub fn draw(variables: &Variables, values: &[i64]) -> Result<Scene> {
     }
     for variable in &numbers {
         let (layout, mut panel) = background(board, &[])?;
-        let span = (variable.high - variable.low).max(1) as f32;
-        for (&cell, &value) in board.listing()?.cells.iter().zip(&values[variable.slots.start..]) {
-            let fill = blend(&PALE_TO_DEEP, (value - variable.low) as f32 / span);
-            panel.shapes.extend([layout.tile(cell, fill, RULING), layout.label(cell, &value.to_string(), PAPER)]);
-        }
+        panel.shapes.extend(numbered(&layout, variable, variables.cells(), &values[variable.slots.clone()]));
         legend.push((variable.name.clone(), None));
         scene.append(panel);
     }
+    for array in variables.shown().filter(|variable| matches!(variable.index, Index::Keys(_))) {
+        legend.push((array.name.clone(), None));
+        scene.append(array_panel(variables, array, &values[array.slots.clone()])?);
+    }
     let scalars = variables.list.iter().filter(|variable| variable.index == Index::Scalar);
     legend.extend(scalars.map(|scalar| (format!("{} = {}", scalar.name, values[scalar.slots.start]), None)));
-    if variables.list.len() > 1 || scene.shapes.is_empty() {
+    if variables.shown().count() > 1 || scene.shapes.is_empty() {
         let (mut left, middle) = (0.0, scene.height + 16.0);
         for (name, fill) in legend {
             scene.shapes.extend(fill.map(|fill| Shape::Disc {

@@ -23,7 +23,7 @@ fn options(rng: &mut Rng, folder: &std::path::Path) -> Options {
 
 /// A random model, sometimes with its goal taken away; the sign of its scores; and its solutions.
 fn case(rng: &mut Rng) -> (Model, i128, Vec<(Vec<i64>, i128)>) {
-    let text = random::small_vars(rng);
+    let text = random::any_vars(rng);
     let text = if rng.u8(..3) == 0 { text.split("[goal]").next().unwrap() } else { &text };
     let (sign, plain) = ask(text, |question| (question.problem.sign(), plain_solutions(question)));
     (Model::parse("test.toml", text).unwrap(), sign, plain)
@@ -67,18 +67,48 @@ fn count_finds_the_best_boards_of_brute_force() {
         (options.list, options.up_to_symmetry) = (rng.bool(), rng.bool());
         let outcome = crate::count(&model, &options).unwrap_or_else(|error| panic!("{error}\n{text}"));
         // Two boards are alike if the set of the images of one is that of the other.
-        let orbits = ask(text, |question| {
-            let group = question.problem.kind.instance(question).unwrap().counting_group(question.budget).unwrap();
-            let moves = &group.permutations[..if options.up_to_symmetry { group.permutations.len() } else { 1 }];
+        let (orbits, distinct) = ask(text, |question| {
+            let instance = question.problem.kind.instance(question).unwrap();
+            let group = instance.counting_group(question.budget).unwrap();
+            let moves = group.generators(&instance.variables, question.budget).unwrap();
+            let shown = |values: &Vec<i64>| values[..instance.variables.shown_slots()].to_vec();
             let orbit = |values: &Vec<i64>| -> BTreeSet<Vec<i64>> {
-                moves.iter().map(|slots| slots.iter().map(|&slot| values[slot as usize]).collect()).collect()
+                let (mut orbit, mut pending) = (BTreeSet::from([values.clone()]), vec![values.clone()]);
+                while let Some(next) = pending.pop().filter(|_| options.up_to_symmetry) {
+                    pending.extend(
+                        moves.iter().map(|mapping| mapping.image(&next)).filter(|image| orbit.insert(image.clone())),
+                    );
+                }
+                orbit.iter().map(shown).collect()
             };
-            [&best, &listed(&outcome)].map(|boards| boards.iter().map(orbit).sorted().collect_vec())
+            (
+                [&best, &listed(&outcome)].map(|boards| boards.iter().map(orbit).sorted().collect_vec()),
+                best.iter().map(shown).unique().count(),
+            )
         });
         let expected = orbits[0].iter().dedup().cloned().collect_vec();
         assert_eq!(outcome.value(), Some(expected.len().to_string()), "{text}");
         assert!(!options.list || orbits[1] == expected, "{text}");
-        merged += usize::from(expected.len() < best.len());
+        merged += usize::from(expected.len() < distinct);
     });
     assert!(merged >= 30, "{merged}");
+}
+
+#[test]
+fn what_is_printed_reads_back() {
+    random::check(300, |mut rng| {
+        let (text, choice) = (random::any_vars(&mut rng), rng.usize(..1000));
+        ask(&text, |question| {
+            let (problem, plain) = (question.problem, plain_solutions(question));
+            let Some((values, _)) = plain.get(choice % plain.len().max(1)) else { return };
+            let (boards, witness) = (problem.kind.boards().unwrap(), Witness::Values(values.clone()));
+            assert_eq!(boards.read_json(problem, &boards.write_json(problem, &witness)).unwrap(), witness);
+            let printed = boards.write_text(problem, &witness);
+            let read = boards.read_text(problem, &crate::Source::new("board", &printed), question.budget);
+            let read = read.unwrap_or_else(|error| panic!("{error}\n{text}"));
+            assert_eq!(boards.write_text(problem, &read), printed, "{text}");
+            assert!(read == witness || text.contains("[helpers]"), "{text}");
+            boards.draw(problem, &witness).unwrap();
+        });
+    });
 }

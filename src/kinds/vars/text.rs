@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::arrays;
 use crate::diagnostic::{Cause, Error, Result, Source};
 use crate::figure::{Pasted, Section, grid};
 use crate::ir::{Index, Variable, Variables};
@@ -11,6 +12,7 @@ pub fn write(variables: &Variables, values: &[i64]) -> String {
         let (name, own) = (&variable.name, &values[variable.slots.clone()]);
         match &variable.index {
             Index::Scalar => format!("{name} = {}\n", own[0]),
+            Index::Keys(_) => arrays::write(variables, variable, own),
             Index::Cells => {
                 let marks = variables.cells().iter().zip(own).filter(|entry| *entry.1 != 0 || !variable.is_flag());
                 let marks = marks
@@ -19,18 +21,27 @@ pub fn write(variables: &Variables, values: &[i64]) -> String {
             }
         }
     };
-    variables.list.iter().map(part).collect()
+    variables.shown().map(part).collect()
 }
 
+/// The values of all but the helpers.
 pub fn read(variables: &Variables, source: &Source) -> Result<Vec<i64>> {
-    let names = variables.list.iter().map(|variable| variable.name.as_str()).collect_vec();
-    let (pasted, mut values) = (Pasted::new(&variables.board, source, &names), vec![0; variables.slots()]);
+    let names = variables.shown().map(|variable| variable.name.as_str()).collect_vec();
+    let (pasted, mut values) = (Pasted::new(&variables.board, source, &names), vec![0; variables.shown_slots()]);
     for variable in variables.list.iter().filter(|variable| variable.index == Index::Scalar) {
         let missing = || Error::input(format!("{}: a line `{} = ...` is missing", source.name(), variable.name));
         values[variable.slots.start] = pasted.scalar(&variable.name).ok_or_else(missing)?;
     }
-    for section in pasted.sections() {
-        read_grids(variables, &pasted, &section, &mut values)?;
+    let (sections, has_grids) = (pasted.sections(), variables.shown().any(|variable| variable.index == Index::Cells));
+    for section in sections.iter().filter(|_| has_grids) {
+        read_grids(variables, &pasted, section, &mut values)?;
+    }
+    let arrays = variables.shown().filter(|variable| matches!(variable.index, Index::Keys(_))).collect_vec();
+    for array in &arrays {
+        // The only array needs no heading.
+        let own = sections.iter().rfind(|section| section.name == Some(&array.name));
+        let text = own.or(sections.first().filter(|_| arrays.len() == 1 && !has_grids)).map(|section| section.text);
+        values[array.slots.clone()].copy_from_slice(&arrays::read(variables, array, source, text)?);
     }
     Ok(values)
 }
@@ -39,7 +50,10 @@ pub fn read(variables: &Variables, source: &Source) -> Result<Vec<i64>> {
 fn read_grids<'a>(variables: &Variables, pasted: &Pasted<'a>, section: &Section<'a>, values: &mut [i64]) -> Result<()> {
     let is_meant =
         |variable: &&Variable| variable.index == Index::Cells && section.name.is_none_or(|name| name == variable.name);
-    let grids = variables.list.iter().filter(is_meant).collect_vec();
+    let grids = variables.shown().filter(is_meant).collect_vec();
+    if grids.is_empty() {
+        return Ok(());
+    }
     let mut marks = vec![Vec::new(); grids.len()];
     for (cell, mark) in pasted.grid(section.text)?.into_iter().filter(|mark| pasted.number(mark.1).ok() != Some(0)) {
         let begins =

@@ -64,7 +64,7 @@ impl Boards for Walk {
         }
     }
 
-    fn read_text(&self, problem: &Problem, text: &Source) -> Result<Witness> {
+    fn read_text(&self, problem: &Problem, text: &Source, _: &Budget) -> Result<Witness> {
         let pasted = Pasted::new(&problem.board, text, &[]);
         let (starts, others): (Vec<_>, Vec<_>) =
             pasted.only_grid()?.into_iter().partition(|mark| matches!(mark.1, "S" | "s" | "*"));

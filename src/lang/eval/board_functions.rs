@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::value::Lazy;
-use super::{Evaluator, Meaning, Value};
-use crate::board::{Cell, Piece};
-use crate::diagnostic::{Error, Result};
+use super::{Evaluator, Value};
+use crate::board::{Cell, Freedom, Piece};
+use crate::diagnostic::{Cause, Error, Result, unknown};
 use crate::ir::Bit;
 
 #[derive(Default)]
@@ -16,6 +17,9 @@ pub struct BoardCache {
     cells: Option<Arc<[Value]>>,
     pieces: FxHashMap<Arc<str>, Arc<Piece>>,
     lines: FxHashMap<Arc<str>, Value>,
+    links: FxHashMap<Arc<str>, Value>,
+    polyforms: FxHashMap<usize, Value>,
+    placements: FxHashMap<(Vec<Cell>, Freedom), Value>,
 }
 
 impl Evaluator<'_> {
@@ -52,20 +56,20 @@ impl Evaluator<'_> {
         }
     }
 
-    fn board_cell(&self, value: &Value) -> Result<Cell> {
+    pub(super) fn board_cell(&self, value: &Value) -> Result<Cell> {
         let board = self.scope.board()?;
         let cell = board.wrap(value.to_cell(board.lattice)?);
         if !board.contains(cell) {
-            return Err(Error::input(format!("the cell {} is off the board", board.lattice.show(cell))));
+            return Err(Error::new(
+                Cause::Valueless,
+                format!("the cell {} is off the board", board.lattice.show(cell)),
+            ));
         }
         Ok(cell)
     }
 
-    pub(super) fn at_cell(&mut self, grid: &Value, index: &Value) -> Result<Value> {
-        let (board, cell) = (self.scope.board()?, self.board_cell(index)?);
-        let &Value::Grid(global) = grid else { return Ok(Value::Int(board.given(cell))) };
-        let Meaning::Variable(variable) = self.scope.meaning(global) else { unreachable!("a grid is a variable") };
-        self.slot(variable.slots.start + board.listing()?.number_of(cell))
+    pub(super) fn clues(&mut self) -> Result<Value> {
+        self.cell_list(&self.scope.board()?.clues().collect_vec())
     }
 
     fn named_piece(&mut self, name: &Value) -> Result<Arc<Piece>> {
@@ -123,6 +127,76 @@ impl Evaluator<'_> {
             self.cache.lines.insert(text.clone(), lines);
         }
         Ok(self.cache.lines[text].clone())
+    }
+
+    /// A list of tuples of cells.
+    fn cell_tuples(&mut self, lists: &[Vec<Cell>]) -> Result<Value> {
+        let tuple = |cells: &Vec<Cell>| self.cell_list(cells).and_then(|list| self.items(&list)).map(Value::Tuple);
+        lists.iter().map(tuple).collect::<Result<_>>().map(Value::List)
+    }
+
+    pub(super) fn links(&mut self, name: &Value) -> Result<Value> {
+        let (piece, Value::Text(text)) = (self.named_piece(name)?, name) else { unreachable!("a piece is a string") };
+        if !self.cache.links.contains_key(text) {
+            let (board, _) = (self.scope.board()?, self.cells()?);
+            let (cells, reach) = (&board.listing()?.cells, board.reach(&piece, self.budget)?);
+            let pairs = reach.iter().zip(0..).flat_map(|(ends, a)| ends.iter().map(move |&b| [a.min(b), a.max(b)]));
+            let pairs = pairs.unique().map(|pair| pair.map(|end| cells[end as usize]).to_vec()).collect_vec();
+            let links = self.cell_tuples(&pairs)?;
+            self.cache.links.insert(text.clone(), links);
+        }
+        Ok(self.cache.links[text].clone())
+    }
+
+    pub(super) fn polyforms(&mut self, size: &Value) -> Result<Value> {
+        let (lattice, size) = (self.scope.board()?.lattice, self.count(size)?);
+        if !self.cache.polyforms.contains_key(&size) {
+            let shape =
+                |cells: &Vec<Cell>| Value::Tuple(cells.iter().map(|&cell| Value::cell(lattice, cell)).collect());
+            let shapes = lattice.polyforms(size, self.budget)?.iter().map(shape).collect();
+            self.cache.polyforms.insert(size, Value::List(shapes));
+        }
+        Ok(self.cache.polyforms[&size].clone())
+    }
+
+    /// Cells, or a picture with its top row first and its bottom left at the origin.
+    fn shape(&mut self, shape: &Value) -> Result<Vec<Cell>> {
+        let (lattice, mut cells) = (self.scope.board()?.lattice, Vec::new());
+        if let Value::Text(picture) = shape {
+            for (row, y) in picture.split('/').rev().zip(0..) {
+                for (mark, x) in row.chars().zip(0..).filter(|mark| mark.0 != '.') {
+                    if !mark.is_alphanumeric() && mark != '#' {
+                        let advice = "write a letter for a cell, `.` for a gap and `/` between rows, as in 'XX./.XX'";
+                        return Err(Error::input(format!("the shape has a `{mark}`; {advice}")));
+                    }
+                    cells.push(Cell::flat(x, y));
+                }
+            }
+        } else {
+            cells = self.items(shape)?.iter().map(|cell| cell.to_cell(lattice)).collect::<Result<_>>()?;
+        }
+        match cells.iter().duplicates().next() {
+            Some(&cell) => Err(Error::input(format!("the shape has the cell {} twice", lattice.show(cell)))),
+            None if cells.is_empty() => Err(Error::input("the shape has no cells")),
+            None => Ok(cells),
+        }
+    }
+
+    pub(super) fn placements(&mut self, shape: &Value, freedom: Option<&Value>) -> Result<Value> {
+        let freedom = match freedom {
+            None => Freedom::All,
+            Some(Value::Text(word)) => {
+                let named = Freedom::NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(word));
+                named.ok_or_else(|| Error::input(unknown("group", word, Freedom::NAMED.map(|named| named.0))))?.1
+            }
+            Some(other) => return Err(other.is_not("'turns' or 'shifts'")),
+        };
+        let (key, _) = ((self.shape(shape)?, freedom), self.cells()?);
+        if !self.cache.placements.contains_key(&key) {
+            let placements = self.cell_tuples(&self.scope.board()?.placements(&key.0, freedom, self.budget)?)?;
+            self.cache.placements.insert(key.clone(), placements);
+        }
+        Ok(self.cache.placements[&key].clone())
     }
 
     pub(super) fn connected(&mut self, cells: &Value, piece: &Value) -> Result<Bit> {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::board_functions::BoardCache;
 use super::loops::Meter;
+use super::sets::Members;
 use super::{Formula, Meaning, Scope, Value};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
@@ -23,11 +24,12 @@ pub struct Evaluator<'a> {
     pub(super) frame: usize,
     /// The conditions on variables under which Python would have got this far.
     pub(super) path: Vec<Bit>,
-    /// What must hold for the values so far to exist: that no `min` or `max` is of nothing.
+    /// What must hold for the values so far to exist: that no `min` or `max` is of nothing, and no subscript out of range.
     pub(super) requirements: Vec<Bit>,
     /// Definitions over variables, each with its requirement.
     definitions: FxHashMap<usize, (Value, Bit)>,
     pub(super) cache: BoardCache,
+    pub(super) members: Members,
     pub(super) meter: Meter,
 }
 
@@ -44,6 +46,7 @@ impl<'a> Evaluator<'a> {
             requirements: Vec::new(),
             definitions: FxHashMap::default(),
             cache: BoardCache::default(),
+            members: Members::default(),
             meter: Meter::default(),
         }
     }
@@ -189,6 +192,7 @@ impl<'a> Evaluator<'a> {
         match self.scope.meaning(global) {
             Meaning::Parameter(value) => Ok(Value::Int(*value)),
             Meaning::Cells => self.cells().map(Value::List),
+            Meaning::Clues => self.clues(),
             Meaning::Given => Ok(Value::Given),
             Meaning::Variable(variable) if variable.index != Index::Scalar => Ok(Value::Grid(global)),
             Meaning::Variable(variable) => self.slot(variable.slots.start),

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::loops::{GO_ON, binomial};
+use super::loops::GO_ON;
 use super::value::Range;
 use super::{Evaluator, Value, integers};
 use crate::diagnostic::{Cause, Error, Result};
 use crate::ir::{self, Bit, Linear, Wide};
 use crate::lang::syntax::Expr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub enum Builtin {
     Abs,
     Min,
@@ -36,11 +36,22 @@ pub enum Builtin {
     Rays,
     Lines,
     Connected,
+    Links,
+    Link,
+    Cycle,
+    Path,
+    Acyclic,
+    Polyforms,
+    Placements,
+    Runs,
+    Distinct,
+    Product,
+    Permutations,
 }
 
 impl Builtin {
     /// Each name, with the least and greatest number of arguments.
-    pub const ALL: [(&str, Builtin, usize, usize); 21] = [
+    pub const ALL: [(&str, Builtin, usize, usize); 32] = [
         ("abs", Builtin::Abs, 1, 1),
         ("min", Builtin::Min, 1, usize::MAX),
         ("max", Builtin::Max, 1, usize::MAX),
@@ -62,7 +73,23 @@ impl Builtin {
         ("rays", Builtin::Rays, 2, 2),
         ("lines", Builtin::Lines, 1, 1),
         ("connected", Builtin::Connected, 2, 2),
+        ("links", Builtin::Links, 1, 1),
+        ("link", Builtin::Link, 2, 2),
+        ("cycle", Builtin::Cycle, 1, 1),
+        ("path", Builtin::Path, 1, 3),
+        ("acyclic", Builtin::Acyclic, 1, 1),
+        ("polyforms", Builtin::Polyforms, 1, 1),
+        ("placements", Builtin::Placements, 1, 2),
+        ("runs", Builtin::Runs, 1, 1),
+        ("distinct", Builtin::Distinct, 1, 1),
+        ("product", Builtin::Product, 0, usize::MAX),
+        ("permutations", Builtin::Permutations, 1, 2),
     ];
+
+    /// A model's own names hide all but the first built-ins, so that a new one breaks no model.
+    pub fn can_be_hidden(self) -> bool {
+        self > Builtin::Connected
+    }
 
     pub fn arity(self) -> (usize, usize) {
         Builtin::ALL.iter().find(|entry| entry.1 == self).map_or((0, 0), |entry| (entry.2, entry.3))
@@ -128,23 +155,28 @@ impl Evaluator<'_> {
                 self.meter.hold(items.len())?;
                 Ok(Value::List(self.sort(items.to_vec(), |item| item)?.into()))
             }
-            Builtin::Combinations => {
-                let (items, size) = (self.guarded_items(&arguments[0])?, self.count(&arguments[1])?);
-                self.meter.hold((binomial(items.len(), size) as usize).saturating_mul(size.saturating_add(1)))?;
-                let tuples = items.iter().combinations(size.min(items.len() + 1)).map(|chosen| {
-                    self.spend(size)?;
-                    let tuple = Value::Tuple(chosen.iter().map(|item| item.1.clone()).collect());
-                    Ok((self.graph.and(chosen.iter().map(|item| item.0)), tuple))
-                });
-                tuples.collect::<Result<_>>().map(Value::list)
-            }
+            Builtin::Combinations => self.combinations(&arguments[0], &arguments[1]),
+            Builtin::Permutations => self.permutations(&arguments[0], arguments.get(1)),
+            Builtin::Product => self.product(arguments),
             Builtin::Gcd => self.number(Linear::constant(integers()?.into_iter().map(Wide::from).fold(0, ir::gcd))),
             Builtin::IsPrime => Ok(Value::Int(integers::is_prime(integers()?[0]).into())),
             Builtin::NextPrime => integers::next_prime(integers()?[0]).map(Value::Int).ok_or_else(Error::overflow),
             Builtin::AllDifferent => self.all_different(&arguments[0]).map(Value::from),
             Builtin::Moves | Builtin::Rays => self.reached(&arguments[0], &arguments[1], builtin == Builtin::Rays),
             Builtin::Lines => self.lines(&arguments[0]),
-            Builtin::Connected => self.connected(&arguments[0], &arguments[1]).map(Value::from),
+            Builtin::Connected => match &arguments[1] {
+                piece @ Value::Text(_) => self.connected(&arguments[0], piece).map(Value::from),
+                links => self.connected_by(&arguments[0], links).map(Value::from),
+            },
+            Builtin::Links => self.links(&arguments[0]),
+            Builtin::Link => self.link(&arguments[0], &arguments[1]),
+            Builtin::Cycle => self.follows(ir::Rule::Cycle, &arguments[0]).map(Value::from),
+            Builtin::Acyclic => self.follows(ir::Rule::Acyclic, &arguments[0]).map(Value::from),
+            Builtin::Path => self.one_path(&arguments[0], &arguments[1..]).map(Value::from),
+            Builtin::Polyforms => self.polyforms(&arguments[0]),
+            Builtin::Placements => self.placements(&arguments[0], arguments.get(1)),
+            Builtin::Runs => self.runs(&arguments[0]),
+            Builtin::Distinct => self.distinct(&arguments[0]),
             Builtin::All | Builtin::Any | Builtin::Sum | Builtin::Implies => unreachable!("these take expressions"),
         }
     }
@@ -203,7 +235,7 @@ impl Evaluator<'_> {
         let present = self.graph.or(items.iter().map(|item| item.0));
         if present == Bit::FALSE {
             let name = if is_max { "max" } else { "min" };
-            return Err(Error::new(Cause::Emptied, format!("`{name}` of an empty list has no value")));
+            return Err(Error::new(Cause::Valueless, format!("`{name}` of an empty list has no value")));
         }
         if items.iter().all(|(guard, item)| *guard == Bit::TRUE && !matches!(item, Value::Bit(_) | Value::Sum(_))) {
             let mut best = &items[0].1;

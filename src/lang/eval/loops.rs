@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use itertools::Itertools;
 
 use super::functions::Builtin;
+use super::sets::sought;
 use super::{Evaluator, Meaning, Value};
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Bit, Graph};
@@ -166,10 +167,21 @@ impl<'a> Evaluator<'a> {
                 }
                 self.under(guard, |this| this.clauses(element, rest, start, visit))
             }
-            Some((Clause::For(pattern, iterable), rest)) => self.each(iterable, &mut |this, _, value| {
-                this.unpack(pattern, value)?;
-                this.clauses(element, rest, start, visit)
-            }),
+            Some((Clause::For(pattern, iterable), rest)) => {
+                let visit = &mut |this: &mut Self, _, value| {
+                    this.unpack(pattern, value)?;
+                    this.clauses(element, rest, start, visit)
+                };
+                let is_listed = match &iterable.form {
+                    Form::Call(name, _) => !self.is_combinations(name),
+                    form => matches!(form, Form::Name(_)),
+                };
+                let Some(thing) = sought(pattern, rest).filter(|_| is_listed) else {
+                    return self.each(iterable, visit);
+                };
+                let list = self.eval(iterable).and_then(|list| self.holding(list, thing))?;
+                self.each_item(&list, visit).map_err(|error| error.at(&iterable.span))
+            }
         }
     }
 

@@ -9,11 +9,15 @@ mod explain;
 mod function;
 mod functions;
 mod integers;
+mod links;
 mod loops;
 mod operators;
+mod patterns;
 mod piece;
 mod scope;
 mod sequences;
+mod sets;
+mod subscripts;
 mod value;
 
 pub use evaluator::Evaluator;

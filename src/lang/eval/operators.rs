@@ -18,7 +18,7 @@ impl Evaluator<'_> {
             Value::Tuple(items) | Value::List(items) => Bit::constant(!items.is_empty()),
             Value::Lazy(lazy) => Bit::constant(lazy.length() > 0),
             Value::Guarded(items) => self.graph.or(items.iter().map(|item| item.0)),
-            Value::Grid(_) | Value::Given => return Err(value.is_not("a condition")),
+            Value::Runs(_) | Value::Grid(_) | Value::Given => return Err(value.is_not("a condition")),
         })
     }
 
@@ -119,6 +119,7 @@ impl Evaluator<'_> {
         match (a, b) {
             (Value::Int(a), Value::Int(b)) => Ok(Bit::constant(a == b)),
             (Value::Text(a), Value::Text(b)) => Ok(Bit::constant(a == b)),
+            (Value::Runs(items), lengths) | (lengths, Value::Runs(items)) => self.has_runs(items, lengths),
             _ if a.is_number() && b.is_number() => Ok(self.graph.equals(&(&a.linear()? - &b.linear()?), 0)),
             _ => {
                 let Some([a, b]) = self.paired(a, b)?.filter(|[a, b]| a.len() == b.len()) else {

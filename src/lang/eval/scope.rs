@@ -1,6 +1,7 @@
 //! The names that a model's expressions can use, and the binding of each use to its meaning.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
@@ -32,6 +33,7 @@ pub struct Formula {
 pub enum Meaning {
     Builtin(Builtin),
     Cells,
+    Clues,
     Given,
     Parameter(i64),
     Variable(Variable),
@@ -47,17 +49,25 @@ pub struct Scope {
     /// Names that the problem's own keys bind, such as `k`.
     reserved: Vec<&'static str>,
     board: OnceLock<Arc<Board>>,
+    reads_clues: AtomicBool,
 }
 
 impl Scope {
     pub fn new(source: Source, reserved: Vec<&'static str>) -> Scope {
         let builtins = Builtin::ALL.iter().map(|&(name, builtin, ..)| (name, Meaning::Builtin(builtin)));
-        let globals = builtins.chain([("cells", Meaning::Cells), ("given", Meaning::Given)]);
+        let globals = builtins.chain([("cells", Meaning::Cells), ("given", Meaning::Given), ("clues", Meaning::Clues)]);
         let globals = globals.map(|(name, meaning)| (name.to_owned(), meaning)).collect();
-        Scope { source, globals, reserved, board: OnceLock::new() }
+        Scope { source, globals, reserved, board: OnceLock::new(), reads_clues: AtomicBool::new(false) }
     }
 
     pub fn declare(&mut self, name: &str, span: &Span, meaning: Meaning) -> Result<()> {
+        // Formulas that are bound already keep the built-in, by its place.
+        if let Some((place, _, known)) = self.globals.get_full(name)
+            && (matches!(known, Meaning::Clues)
+                || matches!(known, Meaning::Builtin(builtin) if builtin.can_be_hidden()))
+        {
+            let _ = self.globals.replace_index(place, format!("the built-in {name}"));
+        }
         let objection = match self.globals.get(name) {
             _ if !is_name(name) => "is not a name: use letters, digits and `_`, and no keyword",
             Some(Meaning::Builtin(_) | Meaning::Cells | Meaning::Given) => "is a built-in name; choose another",
@@ -82,6 +92,11 @@ impl Scope {
 
     pub fn board(&self) -> Result<&Board> {
         self.board.get().map(Arc::as_ref).ok_or_else(|| Error::input("the board cannot be used before it is complete"))
+    }
+
+    /// Whether a formula that has been bound names `clues`.
+    pub fn reads_clues(&self) -> bool {
+        self.reads_clues.load(Ordering::Relaxed)
     }
 
     pub fn origin(&self, formula: &Formula) -> Origin {
@@ -187,6 +202,7 @@ impl Binder<'_> {
                     depth = formula.depth;
                     arity = matches!(meaning, Meaning::Function(_)).then_some((formula.arity, formula.arity));
                 }
+                Meaning::Clues => self.scope.reads_clues.store(true, Ordering::Relaxed),
                 Meaning::Cells | Meaning::Given | Meaning::Parameter(_) => {}
             }
         } else {

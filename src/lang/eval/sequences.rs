@@ -1,4 +1,4 @@
-//! Indexing, slicing, joining and searching of lists, tuples and strings.
+//! Slicing, joining and searching of lists, tuples and strings.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -75,24 +75,6 @@ impl Evaluator<'_> {
                 Ok(Self::rebuild(sequence, items.iter().cycle().take(length).cloned().collect()))
             }
             _ => Err(Error::input(format!("cannot do this arithmetic on {} and {}", a.describe(), b.describe()))),
-        }
-    }
-
-    pub(super) fn index(&mut self, sequence: &Expr, index: &Expr) -> Result<Value> {
-        let (sequence, index) = (self.eval(sequence)?, self.eval(index)?);
-        let position = |length: u64| {
-            let wanted = index.int()?;
-            let position = if wanted < 0 { length.checked_add_signed(wanted) } else { Some(wanted as u64) };
-            let missing = || Error::input(format!("index {wanted} is out of range for {length} items"));
-            position.filter(|&position| position < length).ok_or_else(missing)
-        };
-        match &sequence {
-            Value::Grid(_) | Value::Given => self.at_cell(&sequence, &index),
-            Value::Lazy(lazy) => Ok(lazy.at(position(lazy.length())?)),
-            _ => {
-                let items = self.items(&sequence)?;
-                Ok(items[position(items.len() as u64)? as usize].clone())
-            }
         }
     }
 

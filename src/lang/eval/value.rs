@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::board::{Cell, Lattice};
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Bit, Linear, Wide};
+use crate::ir::{Bit, Key, Linear, Wide};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -20,7 +20,9 @@ pub enum Value {
     Bit(Bit),
     /// Any other number that depends on variables.
     Sum(Arc<Linear>),
-    /// A variable with a value in each cell, by its place among the globals.
+    /// `runs` of values that depend on variables: whether each is there, and whether it is true.
+    Runs(Arc<[(Bit, Bit)]>),
+    /// A variable with a value for each index, by its place among the globals.
     Grid(usize),
     Given,
 }
@@ -84,7 +86,33 @@ impl From<Bit> for Value {
     }
 }
 
+impl From<&Key> for Value {
+    fn from(key: &Key) -> Value {
+        match key {
+            Key::Int(value) => Value::Int(*value),
+            Key::Text(text) => Value::Text(text.clone()),
+            Key::Tuple(parts) => Value::Tuple(parts.iter().map(Value::from).collect()),
+        }
+    }
+}
+
 impl Value {
+    pub fn as_key(&self) -> Option<Key> {
+        match self {
+            Value::Int(value) => Some(Key::Int(*value)),
+            Value::Text(text) => Some(Key::Text(text.clone())),
+            Value::Tuple(parts) => parts.iter().map(Value::as_key).collect::<Option<_>>().map(Key::Tuple),
+            _ => None,
+        }
+    }
+
+    pub fn key(&self) -> Result<Key> {
+        match self {
+            Value::Tuple(parts) => parts.iter().map(Value::key).collect::<Result<_>>().map(Key::Tuple),
+            _ => self.as_key().ok_or_else(|| self.is_not("a constant integer, a string or a tuple of these")),
+        }
+    }
+
     pub fn cell(lattice: Lattice, cell: Cell) -> Value {
         Value::Tuple(cell.0[..lattice.dimension()].iter().map(|&value| Value::Int(value.into())).collect())
     }
@@ -106,7 +134,8 @@ impl Value {
             Value::List(_) | Value::Lazy(_) => "a list",
             Value::Guarded(_) => "a list filtered by variables",
             Value::Bit(_) | Value::Sum(_) => "a number that depends on variables",
-            Value::Grid(_) | Value::Given => "a value for each cell (index it, as in `q[c]`)",
+            Value::Runs(_) => "runs that depend on variables (compare them with a list)",
+            Value::Grid(_) | Value::Given => "a value for each cell or index (index it, as in `q[c]`)",
         }
     }
 

@@ -49,10 +49,14 @@ impl Lowering<'_> {
         for (a, b) in network.edges.iter().flat_map(|&(a, b)| [(a as usize, b as usize), (b as usize, a as usize)]) {
             self.cnf.add([!present[a], !present[b], !left[a], left[b]]);
         }
+        self.both_sides_have_members(guard, &present, &left);
+    }
+
+    pub(super) fn both_sides_have_members(&mut self, guard: Lit, present: &[Lit], left: &[Lit]) {
         for is_right in [false, true] {
             let members = present
                 .iter()
-                .zip(&left)
+                .zip(left)
                 .map(|(&present, left)| gates::and(&mut self.cnf, [present, left.negated_if(is_right)]));
             let members: Vec<Lit> = members.collect();
             self.cnf.add(members.into_iter().chain([!guard]));

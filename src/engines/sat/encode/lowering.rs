@@ -6,11 +6,14 @@
 
 use itertools::Itertools;
 
-use super::Inputs;
+use super::cuts::Deferred;
+use super::inputs::Inputs;
 use super::sums::Sums;
+use super::wide::Words;
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::ir::{Atom, Bit, Gate, Graph, Instance, Linear, Number};
+use crate::run::RecipeName;
 use crate::sat::gates::{self, Ladder};
 use crate::sat::{Cnf, Lit};
 
@@ -20,6 +23,10 @@ pub struct Lowering<'a> {
     pub cnf: Cnf,
     pub inputs: Inputs,
     pub(super) sums: Sums,
+    pub(super) words: Words,
+    /// The webs that are left to cuts; `None` if each is to be encoded whole.
+    pub(super) deferred: Option<Vec<Deferred>>,
+    recipe: RecipeName,
     pub(super) budget: &'a Budget,
     /// For each node, its variable and whether each of its two directions has been asked for.
     nodes: Vec<Option<(Lit, [bool; 2])>>,
@@ -30,18 +37,17 @@ pub struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     /// The variables, and no constraint yet.
-    pub fn new(instance: &Instance, graph: Graph, budget: &'a Budget) -> Result<Lowering<'a>> {
-        let (mut cnf, variables) = (Cnf::new(), &instance.variables);
-        let inputs = (0..variables.slots()).map(|slot| {
-            budget.check_at(slot as u64)?;
-            Ok(Ladder::new(&mut cnf, variables.owner(slot).low, variables.owner(slot).high))
-        });
-        let inputs = Inputs(inputs.collect::<Result<_>>()?, variables.clone());
+    pub fn new(instance: &Instance, graph: Graph, recipe: RecipeName, budget: &'a Budget) -> Result<Lowering<'a>> {
+        let mut cnf = Cnf::new();
+        let inputs = Inputs::new(&mut cnf, &instance.variables, recipe, budget)?;
         Ok(Lowering {
             graph,
             cnf,
             inputs,
             sums: Sums::default(),
+            words: Words::default(),
+            deferred: None,
+            recipe,
             budget,
             nodes: Vec::new(),
             pending: Vec::new(),
@@ -66,7 +72,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Working from a list, rather than by recursion, keeps a deep graph off the stack.
-    fn settle(&mut self) -> Result<()> {
+    pub(super) fn settle(&mut self) -> Result<()> {
         while let Some((lit, bit)) = self.pending.pop() {
             self.define(lit, bit)?;
         }
@@ -84,7 +90,7 @@ impl<'a> Lowering<'a> {
     fn input_literal(&self, bit: Bit) -> Option<Lit> {
         let lit = match self.graph.gate(bit) {
             Gate::True => Lit::TRUE,
-            Gate::Flag(slot) => self.inputs.0[slot as usize].rungs[0],
+            Gate::Flag(slot) => self.inputs.slots[slot as usize].ladder()?.rungs[0],
             Gate::NonNegative(sum) => self.input_of(sum)?.at_least(-sum.offset as i64),
             _ => return None,
         };
@@ -95,7 +101,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn input_of(&self, sum: &Linear) -> Option<&Ladder> {
         let &[(Atom::Number(id), 1)] = sum.terms() else { return None };
         let Number::Input(slot) = *self.graph.number(id) else { return None };
-        Some(&self.inputs.0[slot as usize])
+        self.inputs.slots[slot as usize].ladder()
     }
 
     pub(super) fn literal(&mut self, bit: Bit) -> Lit {
@@ -129,13 +135,17 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn define(&mut self, guard: Lit, bit: Bit) -> Result<()> {
+    pub(super) fn define(&mut self, guard: Lit, bit: Bit) -> Result<()> {
         self.step()?;
         if let Some(lit) = self.input_literal(bit) {
             self.cnf.add([!guard, lit]);
             return Ok(());
         }
         let holds = !bit.is_negated();
+        if let Some(lit) = self.wide_comparison(bit)? {
+            self.cnf.add([!guard, lit]);
+            return Ok(());
+        }
         match self.graph.gate(bit) {
             Gate::True | Gate::Flag(_) => unreachable!("these are input literals"),
             Gate::And(operands) if holds => {
@@ -159,6 +169,7 @@ impl<'a> Lowering<'a> {
             Gate::Zero(sum) => self.zero(guard, &sum.clone(), holds)?,
             Gate::Connected(network) if holds => self.connected(guard, &network.clone())?,
             Gate::Connected(network) => self.disconnected(guard, &network.clone()),
+            Gate::Web(web) => self.web(guard, &web.clone(), holds)?,
         }
         Ok(())
     }
@@ -172,6 +183,35 @@ impl<'a> Lowering<'a> {
             };
             options = options.iter().flat_map(|&option| inner(option).unwrap_or(vec![option])).collect();
         }
-        self.clause(guard, options);
+        match self.not_all_equal(&options).filter(|_| self.recipe != RecipeName::First) {
+            Some(inputs) => {
+                let (low, high) = self.graph.bounds(&inputs[0]);
+                for value in low..=high {
+                    let differ = inputs.iter().map(|input| !self.graph.equals(input, value)).collect_vec();
+                    self.clause(guard, differ);
+                }
+            }
+            None => self.clause(guard, options),
+        }
+    }
+
+    /// The variables, if the options are `a != b`, `b != c` and so on. As in a colouring, a clause for each value
+    /// then says the same with no further literals.
+    fn not_all_equal(&self, options: &[Bit]) -> Option<Vec<Linear>> {
+        let mut chain: Vec<Linear> = Vec::new();
+        let pair = |option: &Bit| match self.graph.gate(*option) {
+            Gate::Zero(sum) if option.is_negated() && sum.offset == 0 => match *sum.terms() {
+                [(a, 1), (b, -1)] => Some([a, b].map(Linear::from)),
+                _ => None,
+            },
+            _ => None,
+        };
+        let mut pairs = options.iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| pairs.len() <= 8)?;
+        while !pairs.is_empty() {
+            let next = pairs.iter().position(|pair| chain.is_empty() || pair.iter().any(|end| chain.contains(end)))?;
+            chain.extend(pairs.swap_remove(next));
+        }
+        let is_small = |input: &Linear| self.input_of(input).is_some_and(|ladder| ladder.rungs.len() < 16);
+        chain.iter().all(is_small).then(|| chain.into_iter().sorted().dedup().collect())
     }
 }

@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::ir::Interpreter;
+use crate::ir::{Interpreter, Mapping};
 use crate::random::{self, ask, plain_solutions};
-use crate::run::{Question, Recipe, Witness};
+use crate::run::{Question, Recipe, RecipeName, Witness};
 use crate::sat::{self, Verdict, dimacs};
 
 fn solutions(question: Question, score: Option<i128>, symmetry: bool) -> BTreeSet<Vec<i64>> {
@@ -21,11 +21,13 @@ fn solutions(question: Question, score: Option<i128>, symmetry: bool) -> BTreeSe
 #[test]
 fn the_solutions_of_the_clauses_are_those_of_plain_evaluation() {
     let (mut partial, mut symmetric) = (0, 0);
-    random::check(700, |mut rng| {
-        let text = random::small_vars(&mut rng);
+    random::check(1000, |mut rng| {
+        let text = random::any_vars(&mut rng);
         ask(&text, |question| {
             let (plain, instance) = (plain_solutions(question), question.problem.kind.instance(question).unwrap());
             let symmetries = instance.find_symmetries(&mut instance.graph.clone(), question.budget).unwrap();
+            let relabellings = symmetries.values.iter().flat_map(|&array| instance.variables.value_generators(array));
+            let mappings = symmetries.slots.into_iter().map(Mapping::from).chain(relabellings).collect_vec();
             for score in [None, rng.choice(&plain).map(|solution| solution.1 + i128::from(rng.bool()))] {
                 let expected: BTreeSet<_> = plain
                     .iter()
@@ -38,8 +40,7 @@ fn the_solutions_of_the_clauses_are_those_of_plain_evaluation() {
                 let mut unturned = images.iter().cloned().collect_vec();
                 symmetric += usize::from(images.len() < expected.len());
                 while let Some(values) = unturned.pop() {
-                    let turned =
-                        symmetries.iter().map(|slots| slots.iter().map(|&slot| values[slot as usize]).collect_vec());
+                    let turned = mappings.iter().map(|mapping| mapping.image(&values));
                     unturned.extend(turned.filter(|image| images.insert(image.clone())));
                 }
                 assert_eq!(images, expected, "score {score:?}, with symmetry\n{text}");
@@ -51,9 +52,41 @@ fn the_solutions_of_the_clauses_are_those_of_plain_evaluation() {
 }
 
 #[test]
+fn wide_variables_admit_the_values_that_the_referee_does() {
+    let mut verdicts = [0, 0];
+    random::check(500, |mut rng| {
+        let ranges = [(-1500, 1500), (0, 1024), (7, 1 << 20), (-(1 << 30), 5), (0, 3)];
+        let ([own, other], rule) =
+            ([rng.choice(&ranges[..4]), rng.choice(&ranges)].map(|range| *range.unwrap()), random::wide_rule(&mut rng));
+        let text = format!(
+            "[board]\nsize = 1\n[define]\nlow = 0\n[vars]\nq = '{}..{}'\n[scalars]\ns = '{}..{}'\n[constraints]\nrule = \"{rule}\"",
+            own.0, own.1, other.0, other.1
+        );
+        let draw = |rng: &mut random::Rng, (low, high)| {
+            [low, high, rng.i64(-4..=6), rng.i64(low..=high)][rng.usize(..4)].clamp(low, high)
+        };
+        let samples = (0..8).map(|_| vec![draw(&mut rng, own), draw(&mut rng, other)]).collect_vec();
+        ask(&text, |question| {
+            // Products of such ranges can pass 64 bits, which is an error of the model.
+            let instance = match question.problem.kind.instance(question) {
+                Err(error) if error.message().contains("overflow") => return,
+                instance => instance.unwrap(),
+            };
+            for values in samples {
+                let is_legal = question.problem.check(Witness::Values(values.clone()), question.budget).is_ok();
+                let completed = crate::engines::sat::completion(instance, &values, question.budget).unwrap();
+                assert_eq!(completed, is_legal.then_some(values.clone()), "{values:?}\n{text}");
+                verdicts[usize::from(is_legal)] += 1;
+            }
+        });
+    });
+    assert!(verdicts.iter().all(|&count| count > 500), "{verdicts:?}");
+}
+
+#[test]
 fn the_interpreter_agrees_with_the_referee() {
     random::check(300, |mut rng| {
-        let text = random::small_vars(&mut rng);
+        let text = random::any_vars(&mut rng);
         ask(&text, |question| {
             let instance = question.problem.kind.instance(question).unwrap();
             let (variables, conjuncts) = (&instance.variables, instance.conjuncts());
@@ -93,8 +126,12 @@ fn sums_of_every_small_length_meet_every_bound_exactly() {
 }
 
 fn clauses(size: usize, range: &str, rule: &str, symmetry: bool) -> crate::sat::Cnf {
+    clauses_by(RecipeName::First, size, range, rule, symmetry)
+}
+
+fn clauses_by(name: RecipeName, size: usize, range: &str, rule: &str, symmetry: bool) -> crate::sat::Cnf {
     let text = format!("[board]\nsize = [{size}, 1]\n[vars]\nq = '{range}'\n[constraints]\nrule = \"{rule}\"");
-    ask(&text, |question| question.problem.kind.encode(question, None, Recipe::newest(symmetry)).unwrap().cnf)
+    ask(&text, |question| question.problem.kind.encode(question, None, Recipe { name, symmetry }).unwrap().cnf)
 }
 
 #[test]
@@ -128,6 +165,33 @@ fn each_lowering_is_frozen() {
         let shown =
             if cnf.len() <= 80 { dimacs::to_string(&cnf).lines().join(", ") } else { dimacs::fingerprint(&cnf) };
         format!("{name}: {shown}\nwith symmetry: {}\n", dimacs::fingerprint(&clauses(size, range, rule, true)))
+    };
+    insta::assert_snapshot!(cases.iter().map(listing).join("\n"));
+}
+
+#[test]
+fn each_lowering_of_the_second_recipe_is_frozen() {
+    let chosen = "(a, b) for a, b in combinations(range(4), 2) if q[a + b, 0] != (a == 0)";
+    let webs = ["cycle", "path", "acyclic"]
+        .map(|rule| format!("{rule}({chosen})"))
+        .into_iter()
+        .chain([format!("connected(range(4), [{chosen}])")]);
+    let mut cases = webs.flat_map(|rule| [(6, "bool", format!("not {rule}")), (6, "bool", rule)]).collect_vec();
+    cases.extend(
+        [
+            (3, "1..3", "not q[0, 0] == q[1, 0] == q[2, 0]"),
+            (3, "0..3", "q[q[0, 0], 0] == [2, 0, 1][q[1, 0]]"),
+            (5, "bool", "runs(q[c] for c in cells) == [1, 2]"),
+            (3, "0..2", "distinct(q[c] for c in cells) == 2"),
+            (2, "0..5000", "3 * q[0, 0] - 7 * q[1, 0] >= 11"),
+            (2, "-9..5000", "q[0, 0] * q[1, 0] == max(q[0, 0] // 3, q[1, 0] % 10)"),
+        ]
+        .map(|(size, range, rule)| (size, range, rule.to_owned())),
+    );
+    let listing = |(size, range, rule): &(usize, &str, String)| {
+        let prints = [false, true]
+            .map(|symmetry| dimacs::fingerprint(&clauses_by(RecipeName::Second, *size, range, rule, symmetry)));
+        format!("{rule}\n  {}", prints.join("\n  with symmetry: "))
     };
     insta::assert_snapshot!(cases.iter().map(listing).join("\n"));
 }
