@@ -66,3 +66,9 @@ pub const SELECTIONS: usize = 1_000_000;
 pub const PROOF_LINE: usize = 32 << 20;
 /// Units of work in a plan.
 pub const UNITS: usize = 1_500_000;
+/// Values of a variable or a subexpression, in the frontier engine.
+pub const FRONTIER_VALUES: usize = 4096;
+/// Transitions in the frontier engine's automata.
+pub const DIAGRAM: usize = 32_000_000;
+/// Bits in one of its states.
+pub const STATE_BITS: usize = 2048;

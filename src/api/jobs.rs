@@ -59,7 +59,7 @@ fn divided<T>(
     Err(Error::input("the stored task is for another kind of problem"))
 }
 
-/// Writes what `command` would do, which is to solve or to prove, as independent jobs in a new or empty directory.
+/// Writes what `command` would do, which is to solve, count or prove, as independent jobs in a new or empty directory.
 /// The time limit is for finding the board to beat.
 pub fn split(
     model: &Model,
@@ -71,14 +71,23 @@ pub fn split(
     let folder = directory.as_ref();
     if !(1..=limits::JOBS).contains(&jobs) {
         return Err(Error::input(format!("the number of jobs must be from 1 to {}", limits::JOBS)));
-    } else if !matches!(command, Command::Solve | Command::Prove) {
+    } else if !matches!(command, Command::Solve | Command::Count | Command::Prove) {
         return Err(Error::input(format!("`{}` cannot be split", command.name())));
     }
     let units = session(Command::Split, &[], options)?.with_question(model, |question, _| {
-        let (method, proves) = (question.method()?, command == Command::Prove);
+        if command == Command::Count && (options.list || options.limit.is_some() || options.target.is_some()) {
+            return Err(Error::input("a count that is split takes no `--list`, `--limit` or `--target`"));
+        } else if command != Command::Count && (options.by.is_some() || options.up_to_symmetry) {
+            return Err(Error::input("`--by` and `--up-to-symmetry` need `--count`"));
+        }
+        let (method, proves) = (Question { command, ..question }.method()?, command == Command::Prove);
         files::create_empty_folder(folder)?;
         let mut standing = Standing::new(Question { command, ..question }, method.engine())?;
-        let task = if proves { sat::split_task(&*method, &mut standing) } else { method.task(&mut standing) }?;
+        let task = match command {
+            Command::Prove => sat::split_task(&*method, &mut standing),
+            Command::Count => method.counting_task(&mut standing),
+            _ => method.task(&mut standing),
+        }?;
         if proves && standing.is_satisfied() && options.target.is_some() {
             return Err(Error::wrong("the target can be reached, so there is nothing to prove"));
         }
@@ -120,6 +129,8 @@ fn write_folder(question: Question, task: Task, proves: bool, plan: &Plan, jobs:
         target: question.options.target,
         solver: question.options.solver.clone(),
         proves,
+        by: question.options.by.clone(),
+        up_to_symmetry: question.options.up_to_symmetry,
         task,
         known: plan.known.stored(),
         jobs: checksums,
@@ -147,7 +158,7 @@ impl<'a> Folder<'a> {
         }
         let solver =
             options.solver.clone().or(manifest.solver.clone()).filter(|_| matches!(manifest.task, Task::Cubes { .. }));
-        let options = Options { solver, target: manifest.target, ..options.clone() };
+        let options = Options { solver, target: manifest.target, by: manifest.by.clone(), up_to_symmetry: manifest.up_to_symmetry, ..options.clone() };
         Ok(Folder { path, manifest, checksum, model, options })
     }
 
@@ -219,6 +230,7 @@ pub fn work(directory: impl AsRef<Path>, index: usize, options: &Options) -> Res
             sealed::write(&numbered(folder.path, "results", index, "json"), &result)?;
             // Another copy of this job may have removed it already.
             let _ = std::fs::remove_file(&checkpoint);
+            question.checkpoint.inspect(|saved| drop(std::fs::remove_dir_all(saved.layers())));
             Ok(seconds)
         })
     })

@@ -97,6 +97,11 @@ pub enum Command {
         /// Have the jobs write proofs, and `merge` finish a certificate.
         #[arg(long)]
         prove: bool,
+        /// Have the jobs count.
+        #[arg(long, conflicts_with = "prove")]
+        count: bool,
+        #[command(flatten)]
+        classes: Classes,
     },
     /// Run one job of a split.
     Work {
@@ -155,7 +160,7 @@ pub struct Ask {
     /// Let no symmetry prune the work, so that the answer assumes less.
     #[arg(long, help_heading = "Method")]
     pub no_symmetry: bool,
-    /// Vary the choices of a search for good boards.
+    /// Vary the choices of a search for good boards, or pick the frontier engine's order of variables.
     #[arg(long, value_name = "N", default_value_t, help_heading = "Method")]
     pub seed: u64,
     /// Save progress there, and resume from it.
@@ -175,14 +180,27 @@ pub struct Limits {
     /// Use this many threads [default: one for each core].
     #[arg(long, value_name = "N", help_heading = "Limits")]
     pub threads: Option<usize>,
+    /// Stop a search whose states would take more: 500M, 2G [default: two thirds of the machine's].
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    pub memory: Option<u64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Counting")]
+pub struct Classes {
+    /// Count a board and its images as one.
+    #[arg(long)]
+    up_to_symmetry: bool,
+    /// Count the solutions for each value of this expression.
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    by: Option<String>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Counting")]
 pub struct Counting {
-    /// Count a board and its images as one.
-    #[arg(long)]
-    up_to_symmetry: bool,
+    #[command(flatten)]
+    classes: Classes,
     /// Print every board counted.
     #[arg(long)]
     list: bool,
@@ -213,14 +231,19 @@ impl Ask {
 impl Limits {
     pub fn apply(&self, options: Options) -> Options {
         let options = given(options, self.time_limit, Options::time_limit);
-        given(options, self.threads, Options::threads)
+        given(given(options, self.threads, Options::threads), self.memory, Options::memory)
+    }
+}
+
+impl Classes {
+    pub fn apply(&self, options: Options) -> Options {
+        flagged(given(options, self.by.as_deref(), Options::by), self.up_to_symmetry, Options::up_to_symmetry)
     }
 }
 
 impl Counting {
     pub fn apply(&self, options: Options) -> Options {
-        let options = flagged(options, self.up_to_symmetry, Options::up_to_symmetry);
-        let options = given(options, self.limit, Options::limit);
+        let options = given(self.classes.apply(options), self.limit, Options::limit);
         flagged(options, self.list, Options::list)
     }
 }
@@ -249,4 +272,13 @@ fn duration(text: &str) -> Result<Duration, String> {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
         Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
     }
+}
+
+/// "2G", "1.5 GB" or "512MiB". All are in powers of 1024, as for Slurm.
+fn size(text: &str) -> Result<u64, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["k", "m", "g", "t"].iter().position(|&known| unit.to_lowercase().trim_end_matches('b').trim_end_matches('i') == known);
+    let number = number.trim().parse::<f64>().ok().filter(|number| *number > 0.0);
+    let bytes = number.zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32 + 1)) as u64);
+    bytes.ok_or_else(|| "write a size with its unit, such as 500M or 2G".to_owned())
 }

@@ -44,9 +44,13 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Ending> {
         Command::Merge { dir, limits, output } => {
             report(&output, &[], terminal)?.only(|| crate::merge(dir, &limits.options(terminal)))
         }
-        Command::Split { ask, jobs, out, prove } => {
-            let command = if prove { crate::Command::Prove } else { crate::Command::Solve };
-            print(&crate::split(ask.sweep()?.only()?, &ask.options(terminal)?, command, jobs, out)?.to_string())
+        Command::Split { ask, jobs, out, prove, count, classes } => {
+            let command = match (prove, count) {
+                (true, _) => crate::Command::Prove,
+                (_, true) => crate::Command::Count,
+                _ => crate::Command::Solve,
+            };
+            print(&crate::split(ask.sweep()?.only()?, &classes.apply(ask.options(terminal)?), command, jobs, out)?.to_string())
         }
         Command::Work { dir, index, solver, limits } => {
             let options = solver.iter().fold(limits.options(terminal), |options, program| options.solver(program));

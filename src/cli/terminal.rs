@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anstyle::{AnsiColor, Style};
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::{Console, Error, ErrorKind, Progress, Result};
 
@@ -43,22 +43,24 @@ impl Meter {
                 let _ =
                     writeln!(io::stderr(), "{:.1} s: {lower} <= value <= {upper}", self.began.elapsed().as_secs_f64());
             }
-            Progress::Units { done, total, best } => {
-                if self.bar.as_ref().is_some_and(|bar| bar.0.length() != Some(total) || done < bar.2) {
-                    self.clear();
-                }
-                let (bar, since, before) = self.bar.get_or_insert_with(|| {
-                    let style =
-                        ProgressStyle::with_template("{bar:30} {pos}/{len}{msg}").expect("the template is valid");
-                    (ProgressBar::new(total).with_style(style), Instant::now(), done)
-                });
-                let left =
-                    (done > *before).then(|| since.elapsed().mul_f64((total - done) as f64 / (done - *before) as f64));
-                let left = left.map_or(String::new(), |left| format!(", about {} left", HumanDuration(left)));
-                bar.set_message(best.map_or(String::new(), |best| format!(", best {best:.24}")) + &left);
-                bar.set_position(done);
+            Progress::Units { done, total, best } => self.advance(done, total, best.map_or(String::new(), |best| format!(", best {best:.24}"))),
+            Progress::Layer { done, total, states, bytes } => {
+                self.advance(done, total, format!(", {} states, {}", HumanCount(states), HumanBytes(bytes)))
             }
         }
+    }
+
+    fn advance(&mut self, done: u64, total: u64, news: String) {
+        if self.bar.as_ref().is_some_and(|bar| bar.0.length() != Some(total) || done < bar.2) {
+            self.clear();
+        }
+        let (bar, since, before) = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{bar:30} {pos}/{len}{msg}").expect("the template is valid");
+            (ProgressBar::new(total).with_style(style), Instant::now(), done)
+        });
+        let left = (done > *before).then(|| since.elapsed().mul_f64((total - done) as f64 / (done - *before) as f64));
+        bar.set_message(news + &left.map_or(String::new(), |left| format!(", about {} left", HumanDuration(left))));
+        bar.set_position(done);
     }
 }
 

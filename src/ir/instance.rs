@@ -14,9 +14,18 @@ pub struct Instance {
     pub roots: Vec<Root>,
     /// The goal, negated if it is minimised, with where it is written.
     pub score: Option<(Linear, Origin)>,
+    pub by: Option<By>,
     pub declared: Declared,
     /// What the author of the model should hear of.
     pub warning: Option<String>,
+}
+
+/// What a count tells its solutions apart by.
+#[derive(Clone)]
+pub struct By {
+    pub value: Linear,
+    /// What the value is where the expression has none, as at an empty `max`.
+    pub missing: Option<i64>,
 }
 
 /// Something that holds in every solution.

@@ -29,7 +29,7 @@ use crate::diagnostic::{Error, Result};
 use crate::limits;
 
 pub use group::Group;
-pub use instance::{Instance, Root};
+pub use instance::{By, Instance, Root};
 pub use interpret::Interpreter;
 pub use key::{Key, Keys};
 pub use linear::{Atom, Linear, Wide, ceil_div, floor_div, gcd};

@@ -179,11 +179,11 @@ fn small_sets(rng: &mut Rng) -> String {
     let tables = match family {
         0 => "[vars]\nq = 'bool'\n'a[range(3)]' = '0..2'",
         1 | 2 => {
-            "wires = \"links(P)\"\nchosen = '[e for e in wires if on[e]]'\n[vars]\nq = 'bool'\n'on[wires]' = 'bool'"
+            "wires = \"links(P)[:6]\"\nchosen = '[e for e in wires if on[e]]'\n[vars]\nq = 'bool'\n'on[wires]' = 'bool'"
         }
         3 => "[helpers]\n'h[range(2)]' = '0..2'\n[vars]\nq = 'bool'",
         4 => {
-            "tiles = '[p for f in polyforms(3) for p in placements(f)][:5]'\n[vars]\nq = 'bool'\n'use[tiles]' = 'bool'"
+            "tiles = 'placements(polyforms(3)[-1])[:5]'\n[vars]\nq = 'bool'\n'use[tiles]' = 'bool'"
         }
         _ => return writer.symmetric(),
     };
@@ -220,12 +220,18 @@ impl Writer<'_> {
     }
 }
 
-/// Either sort of model. Those with a constant subscript out of range, which is an error, are passed over.
+/// Either sort of model. Those with a constant subscript out of range, which is an error, are passed over, as are
+/// those too large for brute force.
 pub fn any_vars(rng: &mut Rng) -> String {
     loop {
         let text = if rng.bool() { small_sets(rng) } else { small_vars(rng) };
-        match super::ask(&text, |question| question.problem.kind.instance(question).map(drop)) {
+        let assignments = super::ask(&text, |question| {
+            let variables = &question.problem.kind.instance(question)?.variables;
+            Ok::<_, crate::Error>((0..variables.slots()).map(|slot| variables.owner(slot).width() as f64).product::<f64>())
+        });
+        match assignments {
             Err(error) if error.cause() == crate::diagnostic::Cause::Valueless => {}
+            Ok(assignments) if assignments > 1100.0 => {}
             _ => return text,
         }
     }

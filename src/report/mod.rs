@@ -3,6 +3,7 @@
 pub mod bfile;
 pub mod json;
 mod printer;
+mod recurrence;
 mod sheet;
 pub mod text;
 

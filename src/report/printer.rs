@@ -1,11 +1,13 @@
 //! Printing a command's outcomes in the chosen format, comparing them with a b-file, and drawing them.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use dashu_int::IBig;
+use dashu_int::{IBig, UBig};
 
 use super::bfile::Expected;
+use super::recurrence::{self, Recurrence};
 use super::sheet::{self, Sheet};
 use super::{json, text};
 use crate::diagnostic::{Error, ErrorKind, Result, Source};
@@ -111,6 +113,9 @@ pub struct Output {
     /// Draw the boards, as .svg or .png.
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub picture: Option<PathBuf>,
+    /// After a sweep of one parameter, fit a linear recurrence and a generating function to the terms.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub recurrence: bool,
 }
 
 pub struct Printer<'a> {
@@ -122,6 +127,10 @@ pub struct Printer<'a> {
     /// Outcomes printed, and terms printed of the current sequence.
     outcomes: i64,
     terms: i64,
+    /// The first index, and the terms from there to the first gap, if a recurrence is wanted.
+    fitted: Option<(i64, Vec<IBig>)>,
+    /// Terms given so far by the values of `--by`, which run on from one setting to the next.
+    spread: i64,
     /// A sequence has no gaps, so it ends at the first setting that gives no term.
     pub has_ended: bool,
 }
@@ -133,6 +142,9 @@ impl<'a> Printer<'a> {
             // Better to learn now that it cannot be written than after the work.
             crate::files::Draft::create(path)?;
         }
+        if output.recurrence && sweep.is_none_or(|sweep| sweep.swept.len() != 1) {
+            return Err(Error::input("`--recurrence` needs a sweep of one parameter, such as `-p n=1..40`"));
+        }
         let expected = output.expect.as_deref().map(|path| Expected::parse(Source::read(path)?)).transpose()?;
         Ok(Printer {
             output,
@@ -142,6 +154,8 @@ impl<'a> Printer<'a> {
             sheet: Sheet::default(),
             outcomes: 0,
             terms: 0,
+            fitted: None,
+            spread: 0,
             has_ended: false,
         })
     }
@@ -160,7 +174,7 @@ impl<'a> Printer<'a> {
 
     /// Refuses, before any work, a format that cannot hold the answer.
     pub fn admit(&self, command: Command, problem: &Problem, target: Option<i64>) -> Result<()> {
-        let needs_terms = self.prints_terms() || self.expected.is_some();
+        let needs_terms = self.prints_terms() || self.expected.is_some() || self.output.recurrence;
         let refusal = match problem.kind.answer() {
             Answer::Sequence if needs_terms && !self.swept().is_empty() => {
                 "a game is a sequence already: it cannot also be swept"
@@ -237,7 +251,15 @@ impl<'a> Printer<'a> {
             } else {
                 value.numerator().clone()
             };
-            self.term(problem, &term)?;
+            let index = self.index(problem);
+            if self.output.recurrence {
+                let (first, terms) = self.fitted.get_or_insert((index, Vec::new()));
+                terms.extend((index - *first == terms.len() as i64).then(|| term.clone()));
+            }
+            match outcome.tally().and_then(|tally| tally.by.as_ref()) {
+                Some(by) if self.prints_terms() || self.expected.is_some() => self.distribution(problem, by)?,
+                _ => self.term(index, &term)?,
+            }
         } else if !is_settled && (self.prints_terms() || self.output.format == Format::Summary) {
             let setting = Some(show_params(outcome.model.params())).filter(|params| !params.is_empty());
             let setting = setting.map_or(String::new(), |params| format!(" at {params}"));
@@ -267,8 +289,34 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn term(&mut self, problem: &Problem, term: &IBig) -> Result<()> {
-        let index = self.index(problem);
+    /// The counts from value 0, or the least if that is negative, to the greatest.
+    fn distribution(&mut self, problem: &Problem, counts: &BTreeMap<i64, UBig>) -> Result<()> {
+        let Some((&least, &greatest)) = counts.keys().next().zip(counts.keys().next_back()) else { return Ok(()) };
+        if greatest.abs_diff(least.min(0)) >= crate::limits::SETTINGS as u64 {
+            return Err(Error::too_large("the row of counts", crate::limits::SETTINGS, "terms"));
+        }
+        for value in least.min(0)..=greatest {
+            self.spread += 1;
+            self.term(problem.offset.saturating_add(self.spread - 1), &counts.get(&value).cloned().unwrap_or_default().into())?;
+        }
+        Ok(())
+    }
+
+    fn say_recurrence(&mut self) -> Result<()> {
+        let (first, terms) = self.fitted.take().unwrap_or_default();
+        let fitted = Recurrence::fit(first, &terms);
+        let none = || format!("none fits these {} terms with {} to spare", terms.len(), recurrence::SPARE);
+        match self.output.format {
+            Format::Json => self.say(&format!("{}\n", Recurrence::json(fitted.as_ref()))),
+            Format::Text => self.say(&format!("\nrecurrence: {}\n", fitted.map_or_else(none, |fitted| fitted.to_string()))),
+            _ => {
+                self.terminal.note("recurrence", &fitted.map_or_else(none, |fitted| fitted.to_string()));
+                Ok(())
+            }
+        }
+    }
+
+    fn term(&mut self, index: i64, term: &IBig) -> Result<()> {
         if let Some(Err(error)) = self.expected.as_mut().map(|expected| expected.compare(index, term)) {
             self.has_ended = true;
             return self.end_line().and(Err(error));
@@ -288,6 +336,9 @@ impl<'a> Printer<'a> {
 
     pub fn finish(mut self, exit: Ending) -> Result<Ending> {
         self.end_line()?;
+        if self.output.recurrence && exit < Ending::Wrong {
+            self.say_recurrence()?;
+        }
         if let Some(expected) = self.expected.filter(|_| exit < Ending::Wrong) {
             let label = if expected.matched == 0 { "warning" } else { "note" };
             self.terminal

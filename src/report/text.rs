@@ -95,6 +95,9 @@ impl Display for Outcome {
         }
         let nodes = self.nodes.map_or(String::new(), |nodes| format!(", {nodes} nodes"));
         writeln!(f, "engine:   {}{nodes}, {:.2} s", self.engine, self.seconds)?;
+        for ((value, count), row) in self.tally().into_iter().flat_map(|tally| tally.by.iter().flatten()).zip(0..) {
+            writeln!(f, "{:<10}{value}: {count}", if row == 0 { "by value:" } else { "" })?;
+        }
         let Some(problem) = &self.problem else { return Ok(()) };
         self.sequence().into_iter().try_for_each(|terms| game(f, &problem.board, terms))?;
         let Ok(boards) = problem.kind.boards() else { return Ok(()) };

@@ -1,5 +1,7 @@
 //! What an engine can say when it ends. Only [`Standing`](super::Standing) turns that into a verdict.
 
+use std::collections::BTreeMap;
+
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use serde::Serialize;
@@ -7,6 +9,7 @@ use serde::Serialize;
 use super::Checked;
 use crate::diagnostic::{Error, Result};
 use crate::figure::ValueMap;
+use crate::ir::Instance;
 use crate::limits;
 
 pub enum Finish {
@@ -98,11 +101,21 @@ pub struct Tally {
     pub total: UBig,
     /// If the count is up to symmetry.
     pub group_order: Option<UBig>,
+    /// For each value of `--by` that occurs, if that was asked for.
+    pub by: Option<BTreeMap<i64, UBig>>,
     /// If a list was asked for.
     pub boards: Option<Vec<Checked>>,
 }
 
 impl Tally {
+    /// From the counts for each value of `--by`, or the one count under 0.
+    pub fn of_counts(instance: &Instance, counts: BTreeMap<i64, UBig>) -> Result<Tally> {
+        if instance.by.as_ref().and_then(|by| by.missing).is_some_and(|missing| counts.contains_key(&missing)) {
+            return Err(Error::input("`--by` has no value on some solutions: a `min` or `max` is empty, or a subscript out of range"));
+        }
+        Ok(Tally { total: counts.values().sum(), by: instance.by.as_ref().map(|_| counts), ..Tally::default() })
+    }
+
     /// Fails if one more solution than `held` cannot be kept in memory.
     pub fn check_room(held: usize) -> Result<()> {
         match held < limits::LISTED_SOLUTIONS {

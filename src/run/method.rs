@@ -38,6 +38,11 @@ pub trait Method: Send + Sync {
         Err(Error::input(format!("`--engine {}` cannot split this problem", self.engine().name())))
     }
 
+    /// The same for a count.
+    fn counting_task(&self, _: &mut Standing) -> Result<Task> {
+        Err(Error::input(format!("`--engine {}` cannot split this count", self.engine().name())))
+    }
+
     /// The work that a task describes, if it is one of this engine's.
     fn divide<'a>(&'a self, _: Question<'a>, _: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
         Ok(None)

@@ -12,7 +12,7 @@ use crate::diagnostic::Source;
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Engine {
-    /// Direct search where there is one, and otherwise SAT.
+    /// Direct search where there is one, and otherwise a race of the others.
     #[default]
     Auto,
     /// Compile to CNF: for stones and `[vars]` models.
@@ -21,6 +21,8 @@ pub enum Engine {
     Search,
     /// Good stones boards, with no upper bound.
     Beam,
+    /// Dynamic programming over the variables in order.
+    Frontier,
 }
 
 impl Engine {
@@ -30,6 +32,7 @@ impl Engine {
             Engine::Sat => "sat",
             Engine::Search => "search",
             Engine::Beam => "beam",
+            Engine::Frontier => "frontier",
         }
     }
 }
@@ -47,6 +50,8 @@ pub struct Options {
     pub(crate) no_symmetry: bool,
     pub(crate) up_to_symmetry: bool,
     pub(crate) list: bool,
+    pub(crate) by: Option<String>,
+    pub(crate) memory: Option<u64>,
     pub(crate) limit: Option<u64>,
     pub(crate) recipe: RecipeName,
     pub(crate) cubes: Option<usize>,
@@ -82,7 +87,7 @@ impl Options {
         Options { threads: Some(threads), ..self }
     }
 
-    /// Varies the choices of beam search.
+    /// Varies the choices of a search for good boards, or picks the frontier engine's order of variables.
     pub fn seed(self, seed: u64) -> Options {
         Options { seed, ..self }
     }
@@ -105,6 +110,16 @@ impl Options {
     /// Makes a count keep every board that it counts.
     pub fn list(self) -> Options {
         Options { list: true, ..self }
+    }
+
+    /// Makes a count tell its solutions apart by the value of an integer expression.
+    pub fn by(self, expression: &str) -> Options {
+        Options { by: Some(expression.to_owned()), ..self }
+    }
+
+    /// Stops a search whose states would take more bytes than this.
+    pub fn memory(self, bytes: u64) -> Options {
+        Options { memory: Some(bytes), ..self }
     }
 
     /// Stops a count at this many solutions.
@@ -149,6 +164,12 @@ impl Options {
 
     pub(crate) fn recipe(&self) -> Recipe {
         Recipe { name: self.recipe, symmetry: !self.no_symmetry }
+    }
+
+    /// By default, well within what the machine allows: the model and the other engines need room too.
+    pub(crate) fn memory_cap(&self) -> usize {
+        static ALLOWED: std::sync::LazyLock<u64> = std::sync::LazyLock::new(crate::machine::memory);
+        self.memory.map_or(*ALLOWED / 3 * 2, |bytes| bytes.min(*ALLOWED / 8 * 7)).try_into().unwrap_or(usize::MAX)
     }
 
     /// Starts the clock.

@@ -12,6 +12,8 @@ use super::{Engine, Finish, Standing};
 use crate::budget::{Budget, Interrupt};
 use crate::diagnostic::{Cause, Error, Result};
 
+const FAVOURITE: u64 = 32;
+
 type Run<'q> = Box<dyn FnOnce(&Lane) -> Result<Finish> + Send + 'q>;
 
 pub struct Entrant<'q> {
@@ -71,18 +73,23 @@ impl<'r, 'q> Lane<'_, 'r, 'q> {
         lock(&self.race.standing)
     }
 
+    /// How many threads the racer may use in this turn.
+    pub fn threads(&self) -> usize {
+        lock(&self.held).0
+    }
+
     /// To be called every few milliseconds with the effort spent in all. It waits while others have their turns.
     pub fn beat(&self, spent: u64) -> Result<()> {
         self.beat_for(spent, 1)
     }
 
-    /// The same for a racer whose next turn is to be `favour` times as long, and if so on every thread.
+    /// The same for a racer whose next turn is to be `favour` times as long. A great favourite gets every thread.
     pub fn beat_for(&self, spent: u64, favour: u64) -> Result<()> {
         if self.race.effort.is_some_and(|effort| spent > effort) {
             return Err(Error::stopped("the effort was spent"));
         } else if spent > lock(&self.held).1 {
             self.leave(true);
-            self.enter(if favour > 1 { self.race.threads } else { 1 }, spent + favour * self.turn);
+            self.enter(if favour >= FAVOURITE { self.race.threads } else { 1 }, spent + favour * self.turn);
         }
         self.budget().check()
     }

@@ -69,6 +69,7 @@ impl<'a> Session<'a> {
         let params = |model: &Model| model.all_params(&Budget::unlimited()).map(|params| show_params(&params));
         let params = self.settings.iter().map(params).collect::<Result<Vec<_>>>()?;
         let lines: Vec<&str> = self.settings.iter().take(1).flat_map(Model::posing_lines).collect();
+        let label = self.options.by.iter().fold(label.to_owned(), |label, by| format!("{label} by {by}"));
         let question = sealed::digest(&(label, lines, params, self.options.target, self.options.no_symmetry));
         Ok(Session { checkpoint: Some(CheckpointFile::open(path, &question)?), ..self })
     }

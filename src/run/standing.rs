@@ -211,7 +211,7 @@ impl<'a> Standing<'a> {
         let Some(limit) = self.question.options.limit.filter(|&limit| self.tally.total >= limit.into()) else {
             return Ok(());
         };
-        self.tally.total = limit.into();
+        (self.tally.total, self.tally.by) = (limit.into(), None);
         self.tally.boards.iter_mut().for_each(|boards| boards.truncate(limit as usize));
         Err(Error::stopped(format!("the limit of {limit} solutions was reached")))
     }

@@ -72,6 +72,14 @@ const USAGES: &[Usage] = &[
         refused_by: &[Count, Split],
         ..usage("engine beam", &[Solve, Prove])
     },
+    Usage {
+        is_given: |options| options.by.is_some(),
+        refused_by: &[Solve, Prove],
+        lacks: |problem| (!problem.kind.methods().iter().any(|method| method.engine() == Engine::Frontier)).then_some("a model with variables"),
+        ..usage("by", &[Count, Split])
+    },
+    usage("memory", &[Solve, Count, Prove, Split, Work]),
+    usage("recurrence", &[Solve, Count]),
     usage("engine", SEARCHING),
     usage("cubes", SEARCHING),
     usage("seed", SEARCHING),

@@ -44,6 +44,13 @@ impl CheckpointFile {
         self.state().stored.question.clone()
     }
 
+    /// The folder for the layers of sweeps, which are too large for the file itself.
+    pub fn layers(&self) -> PathBuf {
+        let mut name = self.path.clone().into_os_string();
+        name.push(".layers");
+        name.into()
+    }
+
     pub fn entry(&self, setting: &str) -> Entry {
         self.state().stored.entries.get(setting).cloned().unwrap_or_default()
     }

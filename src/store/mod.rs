@@ -4,6 +4,7 @@
 //! earlier versions, and writes the newest.
 
 pub mod checkpoint;
+pub mod layer;
 pub mod sealed;
 mod v1;
 mod v2;

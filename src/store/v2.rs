@@ -45,6 +45,8 @@ pub enum Task {
         score: Option<Number>,
         recipe: Recipe,
     },
+    /// Sweep in parts, by the plan that has this digest.
+    Frontier { counts: bool, seed: u64, plan: String },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +55,7 @@ pub enum Unit {
     Position(Position),
     Branch(Branch),
     Cube(Cube),
+    Part { part: usize, parts: usize },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -109,6 +112,9 @@ pub struct Split {
     pub target: Option<i64>,
     pub solver: Option<String>,
     pub proves: bool,
+    /// The options of a count.
+    pub by: Option<String>,
+    pub up_to_symmetry: bool,
     pub task: Task,
     pub known: Found,
     /// The checksum of each job's file.
@@ -203,7 +209,7 @@ impl From<v1::Checkpoint> for Checkpoint {
 
 impl From<v1::Split> for Split {
     fn from(v1::Split { model, params, target, solver, proves, task, known, jobs }: v1::Split) -> Split {
-        Split { model, params, target, solver, proves, task: task.into(), known: known.into(), array: jobs.len(), jobs }
+        Split { model, params, target, solver, proves, by: None, up_to_symmetry: false, task: task.into(), known: known.into(), array: jobs.len(), jobs }
     }
 }
 

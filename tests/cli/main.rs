@@ -19,6 +19,7 @@ mod results;
 mod resuming;
 mod sandbox;
 #[cfg(unix)]
+mod sets;
 mod solvers;
 mod stones;
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 //! Counting solutions, or best boards, one by one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dashu_int::UBig;
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use super::encode::{self, Lowering};
 use super::{Sat, cubes, invariance};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Group, Instance, Symmetries};
+use crate::ir::{Group, Instance, Interpreter, Symmetries};
 use crate::run::{
     Basis, Best, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Recipe, Standing,
     Tally, Witness, complete, race,
@@ -31,6 +31,13 @@ pub fn counting_group(instance: &Instance, standing: &mut Standing) -> Result<Op
     };
     standing.tally.group_order = Some(group.order.clone());
     let generators = group.generators(&instance.variables, budget)?;
+    if let Some(by) = &instance.by {
+        let origin = standing.question.problem.scope.source.clone();
+        let origin = crate::diagnostic::Origin { label: "`--by`".into(), span: 0..0, source: origin };
+        let own = Instance { score: Some((by.value.clone(), origin)), ..instance.clone() };
+        let objection = invariance::objection_to_goal(&own, &generators, budget)?;
+        objection.map_or(Ok(()), |objection| Err(Error::input(format!("the symmetry group {}", objection.words()))))?;
+    }
     let objection = invariance::objection(instance, &generators, budget)?;
     standing.warnings.extend(objection.iter().map(|objection| {
         format!("the symmetry group {}, so an image of a counted board need not be a solution", objection.words())
@@ -46,9 +53,12 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
     let mut assumes = Vec::new();
     if instance.score.is_some() {
         let finish = Sat.solve(standing)?;
+        if let Finish::Counted(..) = finish {
+            return Ok(finish);
+        }
         let basis = standing.basis_of_best(finish)?;
         if standing.best().is_none() {
-            return Ok(Finish::Counted(standing.tally.clone(), basis));
+            return Ok(Finish::Counted(Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..standing.tally.clone() }, basis));
         }
         assumes = basis.assumes;
     }
@@ -87,6 +97,7 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
 
 fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, lane: &Lane) -> Result<Finish> {
     let (work, mut seen) = (Enumeration::up_to(question, score, question.options.recipe(), group)?, BTreeSet::new());
+    let mut counts = BTreeMap::<i64, UBig>::new();
     enumerate(&work.lowering, &work.literals, Cube::new(), lane.budget(), &|spent| lane.beat(spent), &mut |values| {
         if let Some(group) = group {
             Tally::check_room(seen.len())?;
@@ -94,11 +105,12 @@ fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, lan
                 return Ok(());
             }
         }
+        *counts.entry(work.value_by(&values)).or_default() += &work.copies;
         let mut standing = lane.standing();
         standing.tally.total += &work.copies;
         standing.count_board(Witness::Values(values))
     })?;
-    let mut tally = lane.standing().tally.clone();
+    let mut tally = Tally { by: Tally::of_counts(work.instance, counts)?.by, ..lane.standing().tally.clone() };
     tally.boards.iter_mut().for_each(|boards| boards.sort_by(|a, b| b.witness().cmp(a.witness())));
     Ok(Finish::Counted(tally, work.basis))
 }
@@ -122,6 +134,10 @@ impl<'a> Enumeration<'a> {
         Enumeration::up_to(question, score, recipe, None)
     }
 
+    fn value_by(&self, values: &[i64]) -> i64 {
+        self.instance.by.as_ref().map_or(0, |by| Interpreter::new(&self.instance.graph, values).sum(&by.value) as i64)
+    }
+
     fn up_to(
         question: Question<'a>,
         score: Option<i128>,
@@ -140,7 +156,7 @@ impl<'a> Enumeration<'a> {
         lowering.require_score(instance, score)?;
         // A variable that nothing depends on only multiplies the count.
         let roots = instance.conjuncts().into_iter().map(|bit| crate::ir::Atom::Bit(bit.positive()));
-        let goal = instance.goal().into_iter().flat_map(|goal| goal.terms()).map(|term| term.0);
+        let goal = instance.goal().into_iter().chain(instance.by.as_ref().map(|by| &by.value)).flat_map(|goal| goal.terms()).map(|term| term.0);
         let mentioned = crate::ir::Supports::default().of_all(&instance.graph, roots.chain(goal));
         let matters =
             |&slot: &usize| group.is_some() || question.options.list || mentioned.binary_search(&(slot as u32)).is_ok();
@@ -175,11 +191,11 @@ impl Divisible for Enumeration<'_> {
             (cubes::restore(unit, &self.lowering.cnf)?, Best::new(self.score.unwrap_or_default(), []));
         enumerate(&self.lowering, &self.literals, cube, budget, &|_| Ok(()), &mut |values| {
             let mut standing = Standing::holding(self.question, Engine::Sat, None);
+            *best.counts.entry(self.value_by(&values)).or_default() += &self.copies;
             standing.offer(Witness::Values(values))?;
             if standing.score().as_ref() != Some(&best.score) {
                 return Err(Error::wrong("a board that was counted does not have the best value"));
             }
-            *best.counts.entry(0).or_default() += &self.copies;
             Ok(())
         })?;
         *found = Partial::of(0, best);
@@ -187,7 +203,7 @@ impl Divisible for Enumeration<'_> {
     }
 
     fn finish(&self, found: &Partial, standing: &mut Standing) -> Result<Finish> {
-        standing.tally.total = found.best.values().flat_map(|best| best.counts.values()).sum();
+        standing.tally = Tally::of_counts(self.instance, found.best.values().flat_map(|best| best.counts.clone()).collect())?;
         Ok(Finish::Counted(standing.tally.clone(), self.basis.clone()))
     }
 }

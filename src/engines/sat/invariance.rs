@@ -3,7 +3,7 @@
 use super::encode;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Bit, Instance, Interpreter, Mapping};
+use crate::ir::{Bit, Instance, Interpreter, Mapping, Root};
 use crate::run::RecipeName;
 use crate::sat::{self, Verdict};
 
@@ -27,13 +27,22 @@ impl Objection {
 
 /// The first objection to any of `mappings`, each of which permutes the assignments.
 pub fn objection(instance: &Instance, mappings: &[Mapping], budget: &Budget) -> Result<Option<Objection>> {
+    first_objection(instance, &instance.roots, mappings, budget)
+}
+
+/// The same for the goal alone.
+pub fn objection_to_goal(instance: &Instance, mappings: &[Mapping], budget: &Budget) -> Result<Option<Objection>> {
+    first_objection(instance, &[], mappings, budget)
+}
+
+fn first_objection(instance: &Instance, roots: &[Root], mappings: &[Mapping], budget: &Budget) -> Result<Option<Objection>> {
     let (mut graph, conjuncts) = (instance.graph.clone(), instance.conjuncts());
     let mut doubts: Vec<(&str, Bit)> = Vec::new();
     for mapping in mappings {
         budget.check()?;
         let mut renaming = graph.renaming(mapping);
         let mut claims: Vec<(&str, Bit)> =
-            instance.roots.iter().map(|root| (&*root.origin.label, renaming.bit(root.bit))).collect();
+            roots.iter().map(|root| (&*root.origin.label, renaming.bit(root.bit))).collect();
         claims.extend(instance.score.iter().map(|(score, origin)| (&*origin.label, renaming.keeps(score))));
         for (label, claim) in claims {
             let unknown = graph.conjuncts(&[claim]).into_iter().filter(|bit| conjuncts.binary_search(bit).is_err());

@@ -9,11 +9,12 @@ mod optimise;
 mod refute;
 
 pub use conflict::{completion, conflict};
+pub use count::counting_group;
 pub use cubes::{COVER_PROOF, Cubes, cover, proof_name};
 pub use refute::{Refutation, refute, split_task};
 
-use crate::diagnostic::Result;
-use crate::run::{Divisible, Engine, Finish, Method, Question, Standing};
+use crate::diagnostic::{Error, Result};
+use crate::run::{Command, Divisible, Engine, Finish, Method, Question, Standing};
 use crate::store::Task;
 
 /// What the built-in solver may spend on a first board, when cubes or another solver are to do the rest.
@@ -80,6 +81,21 @@ impl Method for Sat {
 
     fn task(&self, standing: &mut Standing) -> Result<Task> {
         split_task(self, standing)
+    }
+
+    fn counting_task(&self, standing: &mut Standing) -> Result<Task> {
+        let question = standing.question;
+        if question.options.up_to_symmetry {
+            return Err(Error::input("only the frontier engine can split a count up to symmetry"));
+        } else if question.problem.sense().is_some() {
+            // The optimum is found here, and the jobs count its boards.
+            let solving = Question { command: Command::Solve, ..question };
+            let mut own = Standing::holding(solving, Engine::Sat, None);
+            self.solve(&mut own).and_then(|finish| own.basis_of_best(finish))?;
+            standing.adopt(&own.to_partial())?;
+        }
+        let score = standing.whole_score().filter(|_| question.problem.sense().is_some());
+        Ok(Task::Enumeration { score: score.map(|score| score.to_string()), recipe: question.options.recipe().into() })
     }
 
     fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {

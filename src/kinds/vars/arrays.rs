@@ -202,9 +202,9 @@ fn pieces(variables: &Variables, cells: &[Cell]) -> Vec<BTreeSet<Cell>> {
     for (&cell, &place) in &places {
         let around =
             board.lattice.edge_vectors(board.lattice.kind(cell)).into_iter().map(|step| board.wrap(cell + step));
-        around.filter_map(|near| places.get(&near)).for_each(|&near| drop(groups.join(place, near)));
+        around.filter_map(|near| places.get(&near)).for_each(|&near| _ = groups.join(place, near));
     }
     let mut pieces: BTreeMap<usize, BTreeSet<Cell>> = BTreeMap::new();
-    places.into_iter().for_each(|(cell, place)| drop(pieces.entry(groups.leader(place)).or_default().insert(cell)));
+    places.into_iter().for_each(|(cell, place)| _ = pieces.entry(groups.leader(place)).or_default().insert(cell));
     pieces.into_values().collect()
 }

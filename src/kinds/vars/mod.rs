@@ -48,17 +48,6 @@ pub struct Vars {
     instance: OnceLock<Instance>,
 }
 
-impl Vars {
-    fn compiled(&self, problem: &Problem, budget: &Budget) -> Result<&Instance> {
-        match self.instance.get() {
-            Some(instance) => Ok(instance),
-            None => {
-                compile::compile(&self.rules, problem, budget).map(|instance| self.instance.get_or_init(|| instance))
-            }
-        }
-    }
-}
-
 impl Kind for Vars {
     fn answer(&self) -> Answer {
         self.rules.goal.as_ref().map_or(Answer::Solution, |goal| Answer::Best(goal.0))
@@ -80,7 +69,8 @@ impl Kind for Vars {
     }
 
     fn instance(&self, question: Question) -> Result<&Instance> {
-        self.compiled(question.problem, question.budget)
+        let compile = || compile::compile(&self.rules, question.problem, question.options.by.as_deref(), question.budget);
+        self.instance.get().map_or_else(|| compile().map(|instance| self.instance.get_or_init(|| instance)), Ok)
     }
 
     fn encode(&self, question: Question, score: Option<i128>, recipe: Recipe) -> Result<Encoding> {
@@ -101,7 +91,10 @@ impl Boards for Vars {
         match referee::replay(&problem.scope, &self.rules, values(witness)?, budget) {
             // If the model itself compiles, it is the board that leaves something without a value.
             Err(error) if error.cause() == Cause::Valueless => {
-                self.compiled(problem, budget).and(Err(error.because(Cause::Wrong)))
+                {
+                self.instance.get().map_or_else(|| compile::compile(&self.rules, problem, None, budget).map(drop), |_| Ok(()))?;
+                Err(error.because(Cause::Wrong))
+            }
             }
             value => Ok(value?.map(RBig::from)),
         }
@@ -126,7 +119,7 @@ impl Boards for Vars {
             return Ok(Witness::Values(shown));
         }
         referee::check_ranges(&self.rules, &shown)?;
-        let completed = engines::sat::completion(self.compiled(problem, budget)?, &shown, budget)?;
+        let completed = engines::sat::completion(&compile::compile(&self.rules, problem, None, budget)?, &shown, budget)?;
         completed
             .map(Witness::Values)
             .ok_or_else(|| Error::wrong("no values of the helpers make this board a solution"))

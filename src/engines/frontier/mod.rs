@@ -1,0 +1,170 @@
+//! Dynamic programming along a frontier: the transfer-matrix method, derived from an instance.
+//!
+//! The variables are taken in order. After each step, only what the unfinished rules need to know is kept, and equal
+//! states are merged. docs/counting.md has the method.
+
+mod advance;
+mod choose;
+mod diagram;
+mod expand;
+mod links;
+mod machines;
+mod orbits;
+mod order;
+mod pace;
+mod plan;
+mod saving;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod values;
+mod work;
+
+use std::collections::BTreeSet;
+
+use super::sat::{self, Sat};
+use crate::budget::Progress;
+use crate::diagnostic::{Cause, Error, Result, optional};
+use crate::ir::Group;
+use crate::run::{Command, Divisible, Engine, Entrant, Finish, Lane, Method, Partial, Question, Standing, Witness};
+use crate::store::Task;
+use orbits::Term;
+use pace::Pace;
+use work::Work;
+
+/// An eighth of a solver's turn; see [`Pace::spend`].
+const TURN: u64 = 1 << 15;
+
+pub struct Frontier;
+
+/// What is to be counted: the terms of Burnside's sum, and the group if there is one.
+type Classes = (Vec<Term>, Option<Group>);
+
+/// `None` where only enumeration can count: with helpers, or up to a group that the lemma does not serve.
+fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
+    let (instance, budget) = (question.problem.kind.instance(question)?, question.budget);
+    let variables = &instance.variables;
+    if counts && variables.shown_slots() < variables.slots() {
+        return Ok(None);
+    } else if !counts || !question.options.up_to_symmetry {
+        return Ok(Some((vec![Term::identity(variables)], None)));
+    }
+    let Some((group, true)) = sat::counting_group(instance, &mut Standing::holding(question, Engine::Frontier, None))? else {
+        return Ok(None);
+    };
+    Ok(orbits::terms(&group, variables, budget)?.map(|terms| (terms, Some(group))))
+}
+
+/// Takes the standing for as long as it needs to conclude; in a race, others have it during the sweep.
+type Lender<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&mut Standing) -> Result<Finish>) -> Result<Finish>;
+
+fn answer(
+    question: Question,
+    counts: bool,
+    (terms, group): Classes,
+    pace: &Pace,
+    with_standing: Lender,
+) -> Result<Finish> {
+    let (work, options) = (Work::new(question, counts, terms, question.options.seed, pace)?, question.options);
+    let limit = options.limit.filter(|_| group.is_none()).map_or(usize::MAX, |limit| limit.max(1) as usize);
+    let found = work.sweep((0, 1), if counts && options.list { limit } else { work.boards_needed() }, pace)?;
+    with_standing(&mut |standing| {
+        standing.warnings.extend(question.problem.kind.instance(question)?.warning.clone());
+        standing.adopt(&found)?;
+        let mut finish = work.conclusion(&found, standing)?;
+        if let (Finish::Counted(tally, _), true) = (&mut finish, options.list) {
+            tally.boards = Some(listed(&found, group.as_ref(), standing)?);
+        }
+        Ok(finish)
+    })
+}
+
+/// One board of each class, replayed.
+fn listed(found: &Partial, group: Option<&Group>, standing: &Standing) -> Result<Vec<crate::run::Checked>> {
+    let (question, mut seen, mut boards) = (standing.question, BTreeSet::new(), Vec::new());
+    let variables = &question.problem.kind.instance(question)?.variables;
+    for witness in found.best.values().flat_map(|best| best.witnesses.iter().rev()) {
+        let Witness::Values(values) = witness else { continue };
+        question.budget.check()?;
+        if group.is_none_or(|group| seen.insert(group.class(variables, values))) {
+            boards.push(standing.replay(witness.clone())?);
+        }
+    }
+    Ok(boards)
+}
+
+fn alone<'a>(question: Question<'a>) -> Pace<'a> {
+    Pace::new(question, question.budget, question.session.threads(), None)
+}
+
+fn run(standing: &mut Standing, counts: bool) -> Result<Finish> {
+    let question = standing.question;
+    let Some(classes) = classes(question, counts)? else {
+        let why = "helpers, and groups that shift a pattern or do not preserve the rules, are counted by enumeration";
+        question.budget.report(Progress::Note(why.to_owned()));
+        return Sat.count(standing);
+    };
+    question.refuse_inherited()?;
+    let finish = answer(question, counts, classes, &alone(question), &mut |conclude| conclude(standing));
+    // A model is not at fault for being too wide for this engine.
+    finish.map_err(|error| if error.cause() == Cause::TooLarge { error.because(Cause::Stopped) } else { error })
+}
+
+impl Method for Frontier {
+    fn engine(&self) -> Engine {
+        Engine::Frontier
+    }
+
+    /// A count that is saved or split cannot be raced for, so it goes by the plan's own guess.
+    fn is_called_for(&self, question: Question) -> Result<bool> {
+        let is_long = question.checkpoint.is_some() || question.session.command == Command::Split;
+        if question.command != Command::Count || !is_long || question.options.asks_for_sat() || question.inherited().is_some() {
+            return Ok(false);
+        }
+        let Some((terms, _)) = classes(question, true)? else { return Ok(false) };
+        let work = optional(Work::new(question, true, terms, question.options.seed, &alone(question)))?;
+        Ok(work.is_some_and(|work| work.plan.width() <= 64.0))
+    }
+
+    fn solve(&self, standing: &mut Standing) -> Result<Finish> {
+        run(standing, false)
+    }
+
+    fn count(&self, standing: &mut Standing) -> Result<Finish> {
+        run(standing, true)
+    }
+
+    fn find_board(&self, standing: &mut Standing) -> Result<()> {
+        if standing.question.inherited().is_some() { Ok(()) } else { run(standing, false).map(drop) }
+    }
+
+    fn entrant<'q>(&self, question: Question<'q>) -> Option<Entrant<'q>> {
+        let race = move |lane: &Lane| {
+            let (question, counts) = (Question { budget: lane.budget(), checkpoint: None, ..question }, question.command == Command::Count);
+            let Some(classes) = classes(question, counts)? else { return Ok(Finish::GaveUp("only enumeration serves".into())) };
+            let pace = Pace::new(question, lane.budget(), 1, Some(lane));
+            answer(question, counts, classes, &pace, &mut |conclude| conclude(&mut lane.standing()))
+        };
+        Some(Entrant::new(Engine::Frontier, TURN, race))
+    }
+
+    fn task(&self, standing: &mut Standing) -> Result<Task> {
+        standing.question.without_limit(|question| Ok(work(question, question.command == Command::Count, question.options.seed)?.task()))
+    }
+
+    fn counting_task(&self, standing: &mut Standing) -> Result<Task> {
+        self.task(standing)
+    }
+
+    fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
+        let &Task::Frontier { counts, seed, .. } = task else { return Ok(None) };
+        let work = work(question, counts, seed)?;
+        if work.task() == *task { Ok(Some(Box::new(work))) } else { Err(Error::input("the stored task has another plan than this model gives")) }
+    }
+}
+
+fn work(question: Question, counts: bool, seed: u64) -> Result<Work> {
+    let unsuited = || Error::input("only enumeration can count this, so `--engine frontier` cannot split it");
+    Work::new(question, counts, classes(question, counts)?.ok_or_else(unsuited)?.0, seed, &alone(question))
+}

@@ -1,0 +1,145 @@
+//! A question as sweeps: one for each term of Burnside's sum, whole or in parts.
+
+use std::collections::BTreeMap;
+
+use dashu_int::UBig;
+use itertools::Itertools;
+
+use super::choose::choose;
+use super::orbits::Term;
+use super::order::{Order, Ranking};
+use super::pace::Pace;
+use super::plan::Plan;
+use super::saving::Saver;
+use super::sweep::{Layer, Sweep};
+use super::trace::{History, Paths};
+use super::values::Values;
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result};
+use crate::ir::Instance;
+use crate::run::{Basis, Best, Divisible, Evidence, Finish, Partial, Question, Standing, Tally, Unreached, Witness};
+use crate::store::{Task, Unit};
+
+/// A split cuts the first layer that has this many states for each part.
+const STATES_FOR_A_PART: usize = 16;
+
+pub struct Work<'a> {
+    question: Question<'a>,
+    instance: &'a Instance,
+    counts: bool,
+    seed: u64,
+    /// The identity, whose plan this is, comes last.
+    terms: Vec<Term>,
+    ranking: Ranking,
+    pub plan: Plan,
+}
+
+impl<'a> Work<'a> {
+    pub fn new(question: Question<'a>, counts: bool, terms: Vec<Term>, seed: u64, pace: &Pace) -> Result<Work<'a>> {
+        let instance = question.problem.kind.instance(question)?;
+        let (ranking, plan) = choose(instance, counts, seed, pace)?;
+        Ok(Work { question, instance, counts, seed, terms, ranking, plan })
+    }
+
+    /// Everything, or one of some parts. `wanted` boards of the best score are traced back.
+    pub fn sweep(&self, (part, parts): (usize, usize), wanted: usize, pace: &Pace) -> Result<Partial> {
+        let mut found = self.sweep_plan(&self.plan, (part, parts), wanted, pace)?;
+        for term in self.terms[..self.terms.len() - 1].iter().skip(part).step_by(parts) {
+            let plan = Plan::new(self.instance, Order::new(self.instance, &self.ranking, term)?, pace)?;
+            let mut own = self.sweep_plan(&plan, (0, 1), 0, pace)?;
+            own.best.values_mut().flat_map(|best| best.counts.values_mut()).for_each(|count| *count *= &term.weight);
+            found.merge(own, usize::MAX);
+        }
+        Ok(found)
+    }
+
+    fn sweep_plan(&self, plan: &Plan, (part, parts): (usize, usize), wanted: usize, pace: &Pace) -> Result<Partial> {
+        let (mut sweep, end) = (Sweep::new(plan, pace, wanted == 0), plan.sequence.len());
+        let mut layer = Layer::start(plan, Values::start(self.instance.score.is_some(), self.counts));
+        let first = layer.clone();
+        if parts > 1 {
+            while layer.step < end && layer.states() < STATES_FOR_A_PART * parts {
+                let next = layer.step + 1;
+                Sweep::new(plan, pace, false).run(&mut layer, next, &mut |_| Ok(0))?;
+            }
+            layer.keep_part(plan.words, part, parts);
+        }
+        let mut history = (wanted > 0).then(|| History::new(&layer, pace.memory / 3));
+        let mut saver = Saver::new(self.question, plan, &layer)?;
+        saver.iter().try_for_each(|saver| saver.resume(&mut layer))?;
+        let swept = sweep.run(&mut layer, end, &mut |layer| {
+            saver.iter_mut().try_for_each(|saver| saver.save_if_due(layer))?;
+            Ok(history.as_mut().map_or(0, |history| history.offer(layer)))
+        });
+        saver.iter_mut().try_for_each(|saver| saver.save(&layer))?;
+        swept?;
+        let nodes = sweep.visited;
+        drop(sweep);
+        let ends = (0..layer.states()).max_set_by_key(|&state| layer.values.score(state));
+        let Some(&top) = ends.first() else { return Ok(Partial { nodes, ..Partial::default() }) };
+        let mut best = Best::new(i128::from(layer.values.score(top)) + self.instance.goal().map_or(0, |goal| goal.offset), []);
+        for &state in ends.iter().filter(|_| self.counts) {
+            let value = |by: &crate::ir::By| (layer.keys[(state + 1) * plan.words - 1] as i64).wrapping_add(by.value.offset as i64);
+            *best.counts.entry(self.instance.by.as_ref().map_or(0, value)).or_default() += layer.values.count(state);
+        }
+        if let Some(history) = history {
+            let total = best.counts.values().sum::<UBig>();
+            Tally::check_room(usize::try_from(total).unwrap_or(usize::MAX).min(wanted).saturating_sub(1))?;
+            Paths::new(plan, history.after(&first), &layer, &ends, wanted, pace)?.each(|choices| {
+                best.witnesses.insert(Witness::Values(plan.values(choices)));
+                pace.spend(choices.len() as u64).map(|()| best.witnesses.len() < wanted)
+            })?;
+        }
+        Ok(Partial { nodes, ..Partial::of(0, best) })
+    }
+
+    /// How many boards have to be traced, if no list is.
+    pub fn boards_needed(&self) -> usize {
+        usize::from(!self.counts || self.instance.score.is_some())
+    }
+
+    /// What the merged sweeps amount to. `standing` has been offered their board.
+    pub fn conclusion(&self, found: &Partial, standing: &Standing) -> Result<Finish> {
+        let (best, basis) = (found.best.get(&0), Basis { evidence: Evidence::Exhausted, assumes: Vec::new() });
+        if self.instance.score.is_some() && standing.score() != best.map(|best| best.score.clone()) {
+            return Err(Error::wrong("the frontier's optimum is not the value of the best board"));
+        } else if !self.counts {
+            let unreached = best.map_or(Unreached::Any, |_| Unreached::refuting(standing.whole_score().map(|score| score + 1)));
+            return Ok(if standing.is_satisfied() { Finish::Satisfied } else { Finish::NoneReaches(unreached, basis) });
+        }
+        let order = self.terms.iter().map(|term| &term.weight).sum::<UBig>();
+        let sums = best.iter().flat_map(|best| &best.counts);
+        if sums.clone().any(|(_, sum)| sum % &order != UBig::ZERO) {
+            return Err(Error::wrong("the symmetric solutions do not add up to whole classes"));
+        }
+        let counts: BTreeMap<i64, UBig> = sums.map(|(&value, sum)| (value, sum / &order)).collect();
+        let (boards, group_order) = (None, self.question.options.up_to_symmetry.then_some(order));
+        Ok(Finish::Counted(Tally { boards, group_order, ..Tally::of_counts(self.instance, counts)? }, basis))
+    }
+}
+
+impl Divisible for Work<'_> {
+    fn task(&self) -> Task {
+        Task::Frontier { counts: self.counts, seed: self.seed, plan: self.plan.digest() }
+    }
+
+    /// Parts share states that one sweep would merge, so there are no more of them than jobs.
+    fn units_for(&self, jobs: usize) -> usize {
+        jobs
+    }
+
+    fn plan(&self, parts: usize, _: &mut Partial, _: &Budget) -> Result<Vec<Unit>> {
+        Ok((0..parts).map(|part| Unit::Part { part, parts }).collect())
+    }
+
+    fn run(&self, _: usize, unit: &Unit, found: &mut Partial, budget: &Budget) -> Result<()> {
+        let &Unit::Part { part, parts } = unit else { return Err(self.stray_unit()) };
+        let pace = Pace::new(self.question, budget, self.question.session.threads(), None);
+        *found = self.sweep((part, parts.max(1)), self.boards_needed(), &pace)?;
+        Ok(())
+    }
+
+    fn finish(&self, found: &Partial, standing: &mut Standing) -> Result<Finish> {
+        self.conclusion(found, standing)
+    }
+}

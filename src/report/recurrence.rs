@@ -1,0 +1,169 @@
+//! Fitting a linear recurrence with constant coefficients to some terms.
+//!
+//! Berlekamp and Massey's method runs modulo primes, since in fractions its numbers grow far beyond the answer's.
+//! The coefficients are rebuilt from their residues, and believed once they give every term exactly.
+
+use std::fmt;
+
+use dashu_base::{Abs, RemEuclid, Sign, SquareRoot};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+/// Terms that a recurrence must give beyond those that fix it.
+pub const SPARE: usize = 10;
+const MOST_PRIMES: usize = 1024;
+
+pub struct Recurrence {
+    /// Of a(n - 1), a(n - 2) and so on.
+    coefficients: Vec<RBig>,
+    /// The generating function's numerator, from the power `first` on.
+    numerator: Vec<RBig>,
+    first: i64,
+    spare: usize,
+}
+
+fn inverse(value: u64, prime: u64) -> u64 {
+    (0..32).rev().fold(1, |power, bit| power * power % prime * if (prime - 2) >> bit & 1 == 1 { value } else { 1 } % prime)
+}
+
+/// The shortest list, beginning with 1, whose product with each window of the terms, read backwards, is zero.
+fn connection(terms: &[u64], prime: u64) -> Vec<u64> {
+    let (mut own, mut earlier, mut earlier_error, mut gap) = (vec![1], vec![1], 1, 1);
+    for at in 0..terms.len() {
+        let error = own.iter().zip(terms[..=at].iter().rev()).fold(0, |sum, (factor, term)| (sum + factor * term) % prime);
+        if error != 0 {
+            let (before, scale) = (own.clone(), prime - error * inverse(earlier_error, prime) % prime);
+            let grows = 2 * (own.len() - 1) <= at;
+            own.resize(if grows { at + 3 - own.len() } else { own.len() }, 0);
+            own.iter_mut().skip(gap).zip(&earlier).for_each(|(factor, old)| *factor = (*factor + scale * old) % prime);
+            if grows {
+                (earlier, earlier_error, gap) = (before, error, 0);
+            }
+        }
+        gap += 1;
+    }
+    own
+}
+
+/// The fraction with small parts that has this residue, if there is one.
+fn fraction(residue: &UBig, modulus: &UBig) -> RBig {
+    let (bound, mut rests, mut factors) = ((modulus / 2u8).sqrt(), [modulus.clone(), residue.clone()], [IBig::ZERO, IBig::ONE]);
+    while rests[1] > bound {
+        let quotient = &rests[0] / &rests[1];
+        rests = [rests[1].clone(), &rests[0] - &quotient * &rests[1]];
+        factors = [factors[1].clone(), &factors[0] - quotient * &factors[1]];
+    }
+    RBig::from(rests[1].clone()) / RBig::from(factors[1].clone())
+}
+
+impl Recurrence {
+    /// `first` is the index of the first term.
+    pub fn fit(first: i64, terms: &[IBig]) -> Option<Recurrence> {
+        let is_prime = |&odd: &u64| (3..1 << 16).step_by(2).all(|divisor| odd % divisor != 0);
+        let (mut residues, mut modulus) = (Vec::<UBig>::new(), UBig::ONE);
+        for (prime, count) in (1u64 << 30..1 << 31).rev().step_by(2).filter(is_prime).zip(1..=MOST_PRIMES) {
+            let reduced = terms.iter().map(|term| u64::try_from(term.rem_euclid(IBig::from(prime))).expect("a residue is small"));
+            let own = connection(&reduced.collect_vec(), prime);
+            // An unlucky prime makes the recurrence look shorter than it is.
+            if own.len() > residues.len() {
+                (residues, modulus) = (vec![UBig::ZERO; own.len()], UBig::ONE);
+            } else if own.len() < residues.len() {
+                continue;
+            }
+            let (length, undo) = (own.len() - 1, inverse(&modulus % prime, prime));
+            let spare = terms.len().checked_sub(2 * length).filter(|&spare| spare >= SPARE)?;
+            for (residue, own) in residues.iter_mut().zip(own) {
+                *residue += &modulus * ((own + prime - &*residue % prime) * undo % prime);
+            }
+            modulus *= prime;
+            if count.is_power_of_two() {
+                let mut factors = residues.iter().map(|residue| fraction(residue, &modulus)).collect_vec();
+                let product = |at: usize| factors.iter().zip(terms[..=at].iter().rev()).fold(RBig::ZERO, |sum, (factor, term)| sum + factor * term);
+                if (length..terms.len()).all(|at| product(at) == RBig::ZERO) {
+                    let numerator = (0..length).map(product).collect();
+                    while factors.pop_if(|factor| *factor == RBig::ZERO).is_some() {}
+                    return Some(Recurrence { coefficients: factors[1..].iter().map(|factor| -factor).collect(), numerator, first, spare });
+                }
+            }
+        }
+        None
+    }
+
+    /// The first index at which it holds.
+    fn from(&self) -> i64 {
+        self.first.saturating_add(self.numerator.len() as i64)
+    }
+
+    pub fn json(fitted: Option<&Recurrence>) -> Value {
+        json!({
+            "recurrence": fitted.map(|own| own.coefficients.iter().map(RBig::to_string).collect_vec()),
+            "from": fitted.map(Recurrence::from),
+            "spare": fitted.map(|own| own.spare),
+            "generating_function": fitted.map(Recurrence::generating_function),
+        })
+    }
+
+    fn generating_function(&self) -> String {
+        let power = |exponent: i64| match exponent {
+            0 => String::new(),
+            1 => "x".to_owned(),
+            ..0 => format!("x^({exponent})"),
+            _ => format!("x^{exponent}"),
+        };
+        let lowest = self.numerator.iter().take_while(|&factor| *factor == RBig::ZERO).count();
+        let lead = power(self.first.saturating_add(lowest as i64));
+        let above = sum(self.numerator[lowest..].iter().cloned().zip((0..).map(power)));
+        let below = sum([RBig::ONE].into_iter().chain(self.coefficients.iter().map(|factor| -factor)).zip((0..).map(power)));
+        format!("{lead}{}({above})/({below})", if lead.is_empty() { "" } else { "*" })
+    }
+}
+
+/// "2*a - b", as the OEIS writes it.
+fn sum(terms: impl Iterator<Item = (RBig, String)>) -> String {
+    let term = |((factor, name), place): ((RBig, String), usize)| {
+        let sign = [["", "-"], [" + ", " - "]][place.min(1)][usize::from(factor.sign() == Sign::Negative)];
+        let size = Some(factor.abs()).filter(|size| *size != RBig::ONE || name.is_empty()).map(|size| size.to_string());
+        format!("{sign}{}", size.into_iter().chain((!name.is_empty()).then_some(name)).join("*"))
+    };
+    Some(terms.filter(|term| term.0 != RBig::ZERO).zip(0..).map(term).join("")).filter(|text| !text.is_empty()).unwrap_or("0".to_owned())
+}
+
+impl fmt::Display for Recurrence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "fitted, not proved, with {} terms to spare", self.spare)?;
+        let earlier = self.coefficients.iter().cloned().zip((1..).map(|back| format!("a(n-{back})")));
+        write!(f, "  a(n) = {} for n >= {}.\n  G.f.: {}.", sum(earlier), self.from(), self.generating_function())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_planted_recurrence_is_found_and_a_spoilt_one_is_not() {
+        crate::random::check(100, |mut rng| {
+            let factors = (0..rng.usize(1..6)).map(|_| IBig::from(rng.i64(1..1 << 40) - (1 << 39))).collect_vec();
+            // After these first terms, no shorter recurrence can hold.
+            let mut terms = (1..=factors.len()).map(|place| IBig::from(place == factors.len())).collect_vec();
+            while terms.len() < 2 * factors.len() + SPARE {
+                terms.push(factors.iter().zip(terms.iter().rev()).map(|(factor, term)| factor * term).sum());
+            }
+            let fitted = Recurrence::fit(3, &terms).unwrap();
+            assert_eq!(fitted.coefficients, factors.iter().cloned().map(RBig::from).collect_vec());
+            assert_eq!((fitted.from(), fitted.spare), (3 + factors.len() as i64, SPARE));
+            assert!(Recurrence::fit(3, &terms[1..]).is_none());
+            *terms.last_mut().unwrap() += 1;
+            assert!(Recurrence::fit(3, &terms).is_none());
+        });
+    }
+
+    #[test]
+    fn it_is_written_as_the_oeis_writes_it() {
+        let terms = [7].into_iter().chain((0..15).rev().map(|power| 1 << power)).map(IBig::from).collect_vec();
+        let text = Recurrence::fit(1, &terms).unwrap().to_string();
+        assert!(text.ends_with("a(n) = 1/2*a(n-1) for n >= 3.\n  G.f.: x*(7 + 32761/2*x)/(1 - 1/2*x)."), "{text}");
+    }
+}
