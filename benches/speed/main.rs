@@ -4,6 +4,7 @@
 
 mod grundy;
 mod stones;
+mod transfer;
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -26,6 +27,10 @@ fn solve(arguments: &str) -> Side {
     program(&format!("solve {arguments} --format json"), "value")
 }
 
+fn count(arguments: &str) -> Side {
+    program(&format!("count {arguments} --format json"), "value")
+}
+
 fn game(radius: u64, flags: &str) -> Side {
     program(&format!("solve A307282 -p n={} --format summary {flags}", (2 * radius + 1).pow(2)), "sum")
 }
@@ -43,7 +48,26 @@ fn time(side: &Side) -> (String, f64) {
 
 fn main() {
     let size = |side: u32| program(&format!("check A181018 -p n={side} --no-symmetry --format json"), "problem");
-    let races: [(&str, Side, Side); 8] = [
+    let compile = |model: &str| program(&format!("check {model} --no-symmetry --format json"), "problem");
+    let strip =
+        |length: u32| program(&format!("count A231377 -p n={length} --engine frontier --format json"), "status");
+    let races: Vec<(&str, Side, Side)> = vec![
+        (
+            "frontier: A006506(24), against a transfer matrix",
+            count("A006506 -p n=24 --threads 1"),
+            Box::new(|| transfer::independent_sets(24).to_string()),
+        ),
+        (
+            "frontier: A027683(15), two threads against one",
+            count("A027683 -p n=15 --threads 2"),
+            count("A027683 -p n=15 --threads 1"),
+        ),
+        ("frontier: a strip, against ten times the length", strip(2000), strip(20_000)),
+        (
+            "compiling: tiles, against ten times as many",
+            compile("pentominoes -p w=30 -p h=10"),
+            compile("pentominoes -p w=284 -p h=10"),
+        ),
         ("grundy: radius 1000, against scanning rays", game(1000, ""), Box::new(|| grundy::by_rays(1000).to_string())),
         (
             "grundy: radius 5000, against plain bitsets",

@@ -158,7 +158,13 @@ impl<'a> Folder<'a> {
         }
         let solver =
             options.solver.clone().or(manifest.solver.clone()).filter(|_| matches!(manifest.task, Task::Cubes { .. }));
-        let options = Options { solver, target: manifest.target, by: manifest.by.clone(), up_to_symmetry: manifest.up_to_symmetry, ..options.clone() };
+        let options = Options {
+            solver,
+            target: manifest.target,
+            by: manifest.by.clone(),
+            up_to_symmetry: manifest.up_to_symmetry,
+            ..options.clone()
+        };
         Ok(Folder { path, manifest, checksum, model, options })
     }
 

@@ -277,7 +277,9 @@ fn duration(text: &str) -> Result<Duration, String> {
 /// "2G", "1.5 GB" or "512MiB". All are in powers of 1024, as for Slurm.
 fn size(text: &str) -> Result<u64, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power = ["k", "m", "g", "t"].iter().position(|&known| unit.to_lowercase().trim_end_matches('b').trim_end_matches('i') == known);
+    let power = ["k", "m", "g", "t"]
+        .iter()
+        .position(|&known| unit.to_lowercase().trim_end_matches('b').trim_end_matches('i') == known);
     let number = number.trim().parse::<f64>().ok().filter(|number| *number > 0.0);
     let bytes = number.zip(power).map(|(number, power)| (number * 1024f64.powi(power as i32 + 1)) as u64);
     bytes.ok_or_else(|| "write a size with its unit, such as 500M or 2G".to_owned())

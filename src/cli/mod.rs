@@ -50,7 +50,10 @@ fn dispatch(command: Command, terminal: &Terminal) -> Result<Ending> {
                 (_, true) => crate::Command::Count,
                 _ => crate::Command::Solve,
             };
-            print(&crate::split(ask.sweep()?.only()?, &classes.apply(ask.options(terminal)?), command, jobs, out)?.to_string())
+            print(
+                &crate::split(ask.sweep()?.only()?, &classes.apply(ask.options(terminal)?), command, jobs, out)?
+                    .to_string(),
+            )
         }
         Command::Work { dir, index, solver, limits } => {
             let options = solver.iter().fold(limits.options(terminal), |options, program| options.solver(program));

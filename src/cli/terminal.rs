@@ -43,7 +43,9 @@ impl Meter {
                 let _ =
                     writeln!(io::stderr(), "{:.1} s: {lower} <= value <= {upper}", self.began.elapsed().as_secs_f64());
             }
-            Progress::Units { done, total, best } => self.advance(done, total, best.map_or(String::new(), |best| format!(", best {best:.24}"))),
+            Progress::Units { done, total, best } => {
+                self.advance(done, total, best.map_or(String::new(), |best| format!(", best {best:.24}")))
+            }
             Progress::Layer { done, total, states, bytes } => {
                 self.advance(done, total, format!(", {} states, {}", HumanCount(states), HumanBytes(bytes)))
             }

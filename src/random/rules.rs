@@ -182,9 +182,7 @@ fn small_sets(rng: &mut Rng) -> String {
             "wires = \"links(P)[:6]\"\nchosen = '[e for e in wires if on[e]]'\n[vars]\nq = 'bool'\n'on[wires]' = 'bool'"
         }
         3 => "[helpers]\n'h[range(2)]' = '0..2'\n[vars]\nq = 'bool'",
-        4 => {
-            "tiles = 'placements(polyforms(3)[-1])[:5]'\n[vars]\nq = 'bool'\n'use[tiles]' = 'bool'"
-        }
+        4 => "tiles = 'placements(polyforms(3)[-1])[:5]'\n[vars]\nq = 'bool'\n'use[tiles]' = 'bool'",
         _ => return writer.symmetric(),
     };
     let forms: &[&str] = match family {
@@ -227,7 +225,9 @@ pub fn any_vars(rng: &mut Rng) -> String {
         let text = if rng.bool() { small_sets(rng) } else { small_vars(rng) };
         let assignments = super::ask(&text, |question| {
             let variables = &question.problem.kind.instance(question)?.variables;
-            Ok::<_, crate::Error>((0..variables.slots()).map(|slot| variables.owner(slot).width() as f64).product::<f64>())
+            Ok::<_, crate::Error>(
+                (0..variables.slots()).map(|slot| variables.owner(slot).width() as f64).product::<f64>(),
+            )
         });
         match assignments {
             Err(error) if error.cause() == crate::diagnostic::Cause::Valueless => {}

@@ -31,7 +31,14 @@ pub fn fields(outcome: &Outcome) -> Value {
     let optional = [
         ("edited", json!(Some(changed).filter(|keys| !keys.is_empty()))),
         ("target", json!(outcome.target)),
-        ("by", json!(tally.and_then(|tally| tally.by.as_ref()).map(|by| by.iter().map(|(value, count)| (value, count.to_string())).collect::<Vec<_>>()))),
+        (
+            "by",
+            json!(
+                tally
+                    .and_then(|tally| tally.by.as_ref())
+                    .map(|by| by.iter().map(|(value, count)| (value, count.to_string())).collect::<Vec<_>>())
+            ),
+        ),
         ("nodes", json!(outcome.nodes)),
         match &outcome.verdict {
             Verdict::Stopped { reason, .. } => ("reason", json!(reason)),

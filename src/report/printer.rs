@@ -297,7 +297,10 @@ impl<'a> Printer<'a> {
         }
         for value in least.min(0)..=greatest {
             self.spread += 1;
-            self.term(problem.offset.saturating_add(self.spread - 1), &counts.get(&value).cloned().unwrap_or_default().into())?;
+            self.term(
+                problem.offset.saturating_add(self.spread - 1),
+                &counts.get(&value).cloned().unwrap_or_default().into(),
+            )?;
         }
         Ok(())
     }
@@ -308,7 +311,9 @@ impl<'a> Printer<'a> {
         let none = || format!("none fits these {} terms with {} to spare", terms.len(), recurrence::SPARE);
         match self.output.format {
             Format::Json => self.say(&format!("{}\n", Recurrence::json(fitted.as_ref()))),
-            Format::Text => self.say(&format!("\nrecurrence: {}\n", fitted.map_or_else(none, |fitted| fitted.to_string()))),
+            Format::Text => {
+                self.say(&format!("\nrecurrence: {}\n", fitted.map_or_else(none, |fitted| fitted.to_string())))
+            }
             _ => {
                 self.terminal.note("recurrence", &fitted.map_or_else(none, |fitted| fitted.to_string()));
                 Ok(())

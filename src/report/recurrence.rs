@@ -25,14 +25,17 @@ pub struct Recurrence {
 }
 
 fn inverse(value: u64, prime: u64) -> u64 {
-    (0..32).rev().fold(1, |power, bit| power * power % prime * if (prime - 2) >> bit & 1 == 1 { value } else { 1 } % prime)
+    (0..32)
+        .rev()
+        .fold(1, |power, bit| power * power % prime * if (prime - 2) >> bit & 1 == 1 { value } else { 1 } % prime)
 }
 
 /// The shortest list, beginning with 1, whose product with each window of the terms, read backwards, is zero.
 fn connection(terms: &[u64], prime: u64) -> Vec<u64> {
     let (mut own, mut earlier, mut earlier_error, mut gap) = (vec![1], vec![1], 1, 1);
     for at in 0..terms.len() {
-        let error = own.iter().zip(terms[..=at].iter().rev()).fold(0, |sum, (factor, term)| (sum + factor * term) % prime);
+        let error =
+            own.iter().zip(terms[..=at].iter().rev()).fold(0, |sum, (factor, term)| (sum + factor * term) % prime);
         if error != 0 {
             let (before, scale) = (own.clone(), prime - error * inverse(earlier_error, prime) % prime);
             let grows = 2 * (own.len() - 1) <= at;
@@ -49,7 +52,8 @@ fn connection(terms: &[u64], prime: u64) -> Vec<u64> {
 
 /// The fraction with small parts that has this residue, if there is one.
 fn fraction(residue: &UBig, modulus: &UBig) -> RBig {
-    let (bound, mut rests, mut factors) = ((modulus / 2u8).sqrt(), [modulus.clone(), residue.clone()], [IBig::ZERO, IBig::ONE]);
+    let (bound, mut rests, mut factors) =
+        ((modulus / 2u8).sqrt(), [modulus.clone(), residue.clone()], [IBig::ZERO, IBig::ONE]);
     while rests[1] > bound {
         let quotient = &rests[0] / &rests[1];
         rests = [rests[1].clone(), &rests[0] - &quotient * &rests[1]];
@@ -64,7 +68,8 @@ impl Recurrence {
         let is_prime = |&odd: &u64| (3..1 << 16).step_by(2).all(|divisor| odd % divisor != 0);
         let (mut residues, mut modulus) = (Vec::<UBig>::new(), UBig::ONE);
         for (prime, count) in (1u64 << 30..1 << 31).rev().step_by(2).filter(is_prime).zip(1..=MOST_PRIMES) {
-            let reduced = terms.iter().map(|term| u64::try_from(term.rem_euclid(IBig::from(prime))).expect("a residue is small"));
+            let reduced =
+                terms.iter().map(|term| u64::try_from(term.rem_euclid(IBig::from(prime))).expect("a residue is small"));
             let own = connection(&reduced.collect_vec(), prime);
             // An unlucky prime makes the recurrence look shorter than it is.
             if own.len() > residues.len() {
@@ -80,11 +85,21 @@ impl Recurrence {
             modulus *= prime;
             if count.is_power_of_two() {
                 let mut factors = residues.iter().map(|residue| fraction(residue, &modulus)).collect_vec();
-                let product = |at: usize| factors.iter().zip(terms[..=at].iter().rev()).fold(RBig::ZERO, |sum, (factor, term)| sum + factor * term);
+                let product = |at: usize| {
+                    factors
+                        .iter()
+                        .zip(terms[..=at].iter().rev())
+                        .fold(RBig::ZERO, |sum, (factor, term)| sum + factor * term)
+                };
                 if (length..terms.len()).all(|at| product(at) == RBig::ZERO) {
                     let numerator = (0..length).map(product).collect();
                     while factors.pop_if(|factor| *factor == RBig::ZERO).is_some() {}
-                    return Some(Recurrence { coefficients: factors[1..].iter().map(|factor| -factor).collect(), numerator, first, spare });
+                    return Some(Recurrence {
+                        coefficients: factors[1..].iter().map(|factor| -factor).collect(),
+                        numerator,
+                        first,
+                        spare,
+                    });
                 }
             }
         }
@@ -115,7 +130,8 @@ impl Recurrence {
         let lowest = self.numerator.iter().take_while(|&factor| *factor == RBig::ZERO).count();
         let lead = power(self.first.saturating_add(lowest as i64));
         let above = sum(self.numerator[lowest..].iter().cloned().zip((0..).map(power)));
-        let below = sum([RBig::ONE].into_iter().chain(self.coefficients.iter().map(|factor| -factor)).zip((0..).map(power)));
+        let below =
+            sum([RBig::ONE].into_iter().chain(self.coefficients.iter().map(|factor| -factor)).zip((0..).map(power)));
         format!("{lead}{}({above})/({below})", if lead.is_empty() { "" } else { "*" })
     }
 }
@@ -127,7 +143,9 @@ fn sum(terms: impl Iterator<Item = (RBig, String)>) -> String {
         let size = Some(factor.abs()).filter(|size| *size != RBig::ONE || name.is_empty()).map(|size| size.to_string());
         format!("{sign}{}", size.into_iter().chain((!name.is_empty()).then_some(name)).join("*"))
     };
-    Some(terms.filter(|term| term.0 != RBig::ZERO).zip(0..).map(term).join("")).filter(|text| !text.is_empty()).unwrap_or("0".to_owned())
+    Some(terms.filter(|term| term.0 != RBig::ZERO).zip(0..).map(term).join(""))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("0".to_owned())
 }
 
 impl fmt::Display for Recurrence {

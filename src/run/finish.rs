@@ -111,7 +111,9 @@ impl Tally {
     /// From the counts for each value of `--by`, or the one count under 0.
     pub fn of_counts(instance: &Instance, counts: BTreeMap<i64, UBig>) -> Result<Tally> {
         if instance.by.as_ref().and_then(|by| by.missing).is_some_and(|missing| counts.contains_key(&missing)) {
-            return Err(Error::input("`--by` has no value on some solutions: a `min` or `max` is empty, or a subscript out of range"));
+            return Err(Error::input(
+                "`--by` has no value on some solutions: a `min` or `max` is empty, or a subscript out of range",
+            ));
         }
         Ok(Tally { total: counts.values().sum(), by: instance.by.as_ref().map(|_| counts), ..Tally::default() })
     }

@@ -75,7 +75,10 @@ const USAGES: &[Usage] = &[
     Usage {
         is_given: |options| options.by.is_some(),
         refused_by: &[Solve, Prove],
-        lacks: |problem| (!problem.kind.methods().iter().any(|method| method.engine() == Engine::Frontier)).then_some("a model with variables"),
+        lacks: |problem| {
+            (!problem.kind.methods().iter().any(|method| method.engine() == Engine::Frontier))
+                .then_some("a model with variables")
+        },
         ..usage("by", &[Count, Split])
     },
     usage("memory", &[Solve, Count, Prove, Split, Work]),

@@ -24,7 +24,10 @@ pub struct Header {
 
 pub fn write(path: &Path, header: &Header, keys: &[u64], rows: &[u64]) -> Result<()> {
     let line = format!("{}\n", serde_json::json!({"format": NAME, "version": super::VERSION, "body": header}));
-    let words = keys.chunks(1 << 13).chain(rows.chunks(1 << 13)).map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());
+    let words = keys
+        .chunks(1 << 13)
+        .chain(rows.chunks(1 << 13))
+        .map(|words| words.iter().flat_map(|word| word.to_le_bytes()).collect());
     let (mut file, mut digest) = (Draft::create(path)?, Sha256::new());
     for bytes in [line.into_bytes()].into_iter().chain(words) {
         digest.update(&bytes);
@@ -43,7 +46,10 @@ pub fn read(path: &Path) -> Result<(Header, Vec<u64>, Vec<u64>)> {
     let json: serde_json::Value = serde_json::from_slice(&line).map_err(|error| damaged(path, &error))?;
     let header = Header::deserialize(&json["body"]).map_err(|error| damaged(path, &error))?;
     let words = header.states as u128 * (header.words as u128 + header.stride as u128);
-    if json["format"] != NAME || json["version"] != 2 || words.saturating_mul(8) != u128::from(length).saturating_sub(line.len() as u128 + 32) {
+    if json["format"] != NAME
+        || json["version"] != 2
+        || words.saturating_mul(8) != u128::from(length).saturating_sub(line.len() as u128 + 32)
+    {
         return Err(damaged(path, &"it is not a whole layer of a version that this release reads"));
     }
     let mut digest = Sha256::new_with_prefix(&line);
@@ -55,5 +61,9 @@ pub fn read(path: &Path) -> Result<(Header, Vec<u64>, Vec<u64>)> {
     };
     let (keys, rows, mut stored) = (list(header.states * header.words)?, list(header.states * header.stride)?, [0; 32]);
     file.read_exact(&mut stored).map_err(Error::io("read", path))?;
-    if stored[..] == digest.finalize()[..] { Ok((header, keys, rows)) } else { Err(damaged(path, &"its checksum is wrong")) }
+    if stored[..] == digest.finalize()[..] {
+        Ok((header, keys, rows))
+    } else {
+        Err(damaged(path, &"its checksum is wrong"))
+    }
 }

@@ -46,7 +46,11 @@ pub enum Task {
         recipe: Recipe,
     },
     /// Sweep in parts, by the plan that has this digest.
-    Frontier { counts: bool, seed: u64, plan: String },
+    Frontier {
+        counts: bool,
+        seed: u64,
+        plan: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -209,7 +213,19 @@ impl From<v1::Checkpoint> for Checkpoint {
 
 impl From<v1::Split> for Split {
     fn from(v1::Split { model, params, target, solver, proves, task, known, jobs }: v1::Split) -> Split {
-        Split { model, params, target, solver, proves, by: None, up_to_symmetry: false, task: task.into(), known: known.into(), array: jobs.len(), jobs }
+        Split {
+            model,
+            params,
+            target,
+            solver,
+            proves,
+            by: None,
+            up_to_symmetry: false,
+            task: task.into(),
+            known: known.into(),
+            array: jobs.len(),
+            jobs,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod architecture;
 mod boards;
 mod certificates;
+mod counting;
 mod expressions;
 mod files;
 mod games;

@@ -21,7 +21,11 @@ fn rules_on_links_count_the_known_labelled_graphs() {
     ] {
         for engine in ["auto", "sat"] {
             let count = |rule: &str| value(&format!("count --engine {engine}"), &graphs(rule));
-            assert_eq!([count(rule), count(&format!("not {rule}"))], [known, 1024 - known].map(|n| n.to_string()), "{rule}");
+            assert_eq!(
+                [count(rule), count(&format!("not {rule}"))],
+                [known, 1024 - known].map(|n| n.to_string()),
+                "{rule}"
+            );
         }
     }
     let unlabelled = graphs("connected(range(5), chosen)") + "[symmetry]\nindices = 'range(5)'";
@@ -31,15 +35,29 @@ fn rules_on_links_count_the_known_labelled_graphs() {
 #[test]
 fn shapes_are_counted_and_laid_on_every_lattice() {
     let sizes = "[len(polyforms(k)) for k in range(1, 7)]";
-    for (lattice, known) in [("square", "1, 1, 2, 5, 12, 35"), ("hex", "1, 1, 3, 7, 22, 82"), ("triangle", "1, 1, 1, 3, 4, 12"), ("cubic", "1, 1, 2, 7, 23, 112")] {
+    for (lattice, known) in [
+        ("square", "1, 1, 2, 5, 12, 35"),
+        ("hex", "1, 1, 3, 7, 22, 82"),
+        ("triangle", "1, 1, 1, 3, 4, 12"),
+        ("cubic", "1, 1, 2, 7, 23, 112"),
+    ] {
         holds(&format!("lattice = '{lattice}'\nsize = 1"), &format!("{sizes} == [{known}]"));
     }
     // On a torus each fixed shape lies once at each cell; a diamond of triangles lies on each edge.
-    holds("size = 5\nwrap = true", "[len(placements('XX./.XX', g)) for g in ['all', 'turns', 'shifts']] == [100, 50, 25]");
-    holds("lattice = 'triangle'\nsize = [8, 4]\nwrap = true", "len(placements(polyforms(2)[0])) == len(links('edge')) == 48");
+    holds(
+        "size = 5\nwrap = true",
+        "[len(placements('XX./.XX', g)) for g in ['all', 'turns', 'shifts']] == [100, 50, 25]",
+    );
+    holds(
+        "lattice = 'triangle'\nsize = [8, 4]\nwrap = true",
+        "len(placements(polyforms(2)[0])) == len(links('edge')) == 48",
+    );
     holds("size = 2\nwrap = true", "placements('XXX') == []");
     holds("size = 2", "placements('X./XX', 'shifts') == [((0, 0), (1, 0), (0, 1))]");
-    holds("size = 2", "permutations('abc', 2)[:2] == [('a', 'b'), ('a', 'c')] and product('ab', [1]) == [('a', 1), ('b', 1)]");
+    holds(
+        "size = 2",
+        "permutations('abc', 2)[:2] == [('a', 'b'), ('a', 'c')] and product('ab', [1]) == [('a', 1), ('b', 1)]",
+    );
 }
 
 #[test]
@@ -61,7 +79,8 @@ fn the_gallery_gives_its_known_answers_and_reads_them_back() {
         assert_eq!(sandbox.json(question)["value"], known, "{question}");
         let model = question.split(' ').nth(1).unwrap();
         for format in ["text", "json"] {
-            let script = format!("quadrille solve {model} --format {format} --picture p.svg | quadrille check {model} -");
+            let script =
+                format!("quadrille solve {model} --format {format} --picture p.svg | quadrille check {model} -");
             sandbox.shell(&script).exits(0).says("satisfiable");
         }
     }
@@ -82,17 +101,23 @@ fn a_threshold_is_certified_by_every_earlier_board_and_one_refutation() {
     assert_eq!(sandbox.json("solve schur --target 14")["status"], "satisfiable");
     assert_eq!(sandbox.json("prove schur --target 15 --out beyond")["status"], "infeasible");
     assert_eq!(sandbox.json("verify beyond")["evidence"], "certified");
-    let script = "quadrille split ramsey --prove --jobs 2 --out s; quadrille work s 0; quadrille work s 1; quadrille merge s";
+    let script =
+        "quadrille split ramsey --prove --jobs 2 --out s; quadrille work s 0; quadrille work s 1; quadrille merge s";
     sandbox.shell(script).exits(0).says("9, optimal");
     sandbox.run("count schur").exits(2).says("nothing to count");
     // The first gap counts, though there are solutions after it.
     let gap = "[params]\nm = 0\n[scalars]\ns = 'bool'\n[constraints]\nrule = 'm != 3'\n[goal]\nfirst_infeasible = 'm'";
-    assert_eq!([value("solve", gap), value("solve --target 6", gap), value("solve --target 6 --cubes 2", gap)], ["3", "infeasible", "infeasible"]);
+    assert_eq!(
+        [value("solve", gap), value("solve --target 6", gap), value("solve --target 6 --cubes 2", gap)],
+        ["3", "infeasible", "infeasible"]
+    );
 }
 
 #[test]
 fn wide_ranges_cost_only_their_digits() {
-    let model = |range: &str, rule: &str| format!("[scalars]\na = '{range}'\nb = '{range}'\n[constraints]\nrule = '{rule}'\n[goal]\nmaximize = 'a'");
+    let model = |range: &str, rule: &str| {
+        format!("[scalars]\na = '{range}'\nb = '{range}'\n[constraints]\nrule = '{rule}'\n[goal]\nmaximize = 'a'")
+    };
     assert_eq!(value("solve", &model("0..10**15", "a <= 765432109876543 and a % 7 == 3")), "765432109876542");
     assert_eq!(value("prove --out c", &model("2..3000", "a * b == 1009 * 2003")), "2003");
     assert_eq!(value("solve", &model("-2**62 * 2..2**62 - 1 + 2**62", "a < b")), (i64::MAX - 1).to_string());
@@ -103,7 +128,9 @@ fn helpers_are_neither_counted_nor_printed() {
     let model = graphs("all(side[a] != side[b] for a, b in chosen)") + "[helpers]\n'side[range(5)]' = 'bool'";
     assert_eq!(value("count", &model), "376");
     let sandbox = Sandbox::with(&model);
-    assert!(!sandbox.run("solve m.toml").out.contains("side") && sandbox.json("solve m.toml")["witness"]["side"].is_array());
+    assert!(
+        !sandbox.run("solve m.toml").out.contains("side") && sandbox.json("solve m.toml")["witness"]["side"].is_array()
+    );
     sandbox.shell("echo 'on = {(0, 1), (2, 1)}' | quadrille check m.toml -").exits(0);
     sandbox.shell("echo 'on = {(0, 1), (1, 2), (0, 2)}' | quadrille check m.toml -").exits(1).says("helpers");
 }
@@ -111,13 +138,16 @@ fn helpers_are_neither_counted_nor_printed() {
 #[test]
 fn a_models_own_names_hide_the_newer_built_ins() {
     let define = "before = \"len(links('edge'))\"\nlinks = '[c for c in cells if c[0]]'\n'runs(c)' = 'cycle[c]'";
-    let model = format!("[params]\npath = 2\n[board]\nsize = 'path'\n[define]\n{define}\n[vars]\ncycle = 'bool'\n[constraints]\nrule = 'before == 4 and any(runs(c) for c in links)'");
+    let model = format!(
+        "[params]\npath = 2\n[board]\nsize = 'path'\n[define]\n{define}\n[vars]\ncycle = 'bool'\n[constraints]\nrule = 'before == 4 and any(runs(c) for c in links)'"
+    );
     assert_eq!(value("count", &model), "12");
 }
 
 #[test]
 fn a_drawn_zero_is_a_clue_and_a_limit_stops_a_count() {
-    let model = "[board]\ndraw = '0 .'\n[vars]\nq = 'bool'\n[constraints]\nrule = 'all(q[c] == given[c] for c in clues)'";
+    let model =
+        "[board]\ndraw = '0 .'\n[vars]\nq = 'bool'\n[constraints]\nrule = 'all(q[c] == given[c] for c in clues)'";
     let sandbox = Sandbox::with(model);
     assert_eq!(sandbox.json("count m.toml --up-to-symmetry")["group_order"], 1);
     assert_eq!(sandbox.json("count m.toml --limit 3")["value"], "2");
@@ -141,13 +171,21 @@ fn bad_sets_links_shapes_and_symmetries_are_located() {
     refuses(&graphs("cycle([(1, 2, 3)])"), "a link is a pair");
     refuses(&graphs("acyclic([(1, 1)])"), "distinct things");
     refuses(&graphs("on[1, 0]"), "no index (1, 0)");
-    for (shape, words) in [("'X X'", "the shape has a ` `"), ("'../..'", "no cells"), ("[(0, 0), (0, 0)]", "twice"), ("'X', 'turn'", "`turns`")] {
+    for (shape, words) in [
+        ("'X X'", "the shape has a ` `"),
+        ("'../..'", "no cells"),
+        ("[(0, 0), (0, 0)]", "twice"),
+        ("'X', 'turn'", "`turns`"),
+    ] {
         refuses(&format!("[board]\nsize = 2\n[vars]\n\"use[placements({shape})]\" = 'bool'"), words);
     }
     refuses(&(graphs("on[0, 1]") + "[symmetry]\nindices = 'range(5)'"), "does not preserve constraint `rule`");
     refuses(&(graphs("acyclic(chosen)") + "[symmetry]\nvalues = ['on']"), "does not preserve constraint `rule`");
     refuses(&(graphs("True") + "[symmetry]\nindices = 'range(6)'"), "out of the indices of `on`");
-    refuses("[params]\nm = 1\nk = '2 * m'\n[scalars]\ns = 'bool'\n[goal]\nfirst_infeasible = 'm'", "`k` depends on `m`");
+    refuses(
+        "[params]\nm = 1\nk = '2 * m'\n[scalars]\ns = 'bool'\n[goal]\nfirst_infeasible = 'm'",
+        "`k` depends on `m`",
+    );
 }
 
 #[test]

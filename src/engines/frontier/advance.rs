@@ -85,7 +85,8 @@ impl Shard {
                 }
                 at = (at + 1) & mask;
             };
-            (table[at], edges.first[states], edges.further[repeats]) = (entry, letter.source, [entry as u32 - 1, letter.source]);
+            (table[at], edges.first[states], edges.further[repeats]) =
+                (entry, letter.source, [entry as u32 - 1, letter.source]);
             if is_scored {
                 (edges.first_gains[states], edges.further_gains[repeats]) = (letter.gain, letter.gain);
             }
@@ -128,7 +129,8 @@ impl Advance<'_> {
 fn advance<const W: usize>(task: &Advance, keys: &[u64], shards: &mut [Shard]) -> bool {
     let (keys, threads, is_scored) = (keys.as_chunks::<W>().0, shards.len(), !task.step.scores.is_empty());
     let round = (4 * ROUND / task.step.choices.max(4)).min(keys.len().div_ceil(threads)).max(1);
-    let post: Vec<Vec<Mutex<Vec<Letter<W>>>>> = (0..threads).map(|_| (0..threads).map(|_| Mutex::default()).collect()).collect();
+    let post: Vec<Vec<Mutex<Vec<Letter<W>>>>> =
+        (0..threads).map(|_| (0..threads).map(|_| Mutex::default()).collect()).collect();
     let (barrier, used, is_over) = (Barrier::new(threads), AtomicUsize::new(0), AtomicBool::new(false));
     let meet = || _ = (threads > 1).then(|| barrier.wait());
     let work = |own: usize, shard: &mut Shard| {
@@ -139,10 +141,14 @@ fn advance<const W: usize>(task: &Advance, keys: &[u64], shards: &mut [Shard]) -
             let mut boxes = post[own].iter().map(|letters| letters.lock().expect("no thread panics")).collect_vec();
             for (batch, first) in keys[share.clone()].chunks(BATCH).zip(share.step_by(BATCH)) {
                 let letters = expansion.of(batch);
-                letters.iter_mut().for_each(|letter| (letter.tag, letter.source) = ((hash(&letter.key) >> 32) as u32, letter.source + first as u32));
+                letters.iter_mut().for_each(|letter| {
+                    (letter.tag, letter.source) = ((hash(&letter.key) >> 32) as u32, letter.source + first as u32)
+                });
                 match threads {
                     1 => shard.receive(letters, is_scored),
-                    _ => letters.iter().for_each(|letter| boxes[((letter.tag & 0xff) as usize * threads) >> 8].push(*letter)),
+                    _ => letters
+                        .iter()
+                        .for_each(|letter| boxes[((letter.tag & 0xff) as usize * threads) >> 8].push(*letter)),
                 }
             }
             drop(boxes);
@@ -180,7 +186,11 @@ pub fn transitions(plan: &Plan, step: &Step, keys: &[u64], visit: Visitor) {
     fn each<const W: usize>(plan: &Plan, step: &Step, keys: &[u64], visit: Visitor) {
         let mut expansion = Expansion::new(plan, step);
         for (batch, first) in keys.as_chunks::<W>().0.chunks(BATCH).zip((0..).step_by(BATCH)) {
-            if !expansion.of(batch).iter().all(|letter| visit(first + letter.source as usize, &letter.key, letter.tag as usize, letter.gain)) {
+            if !expansion
+                .of(batch)
+                .iter()
+                .all(|letter| visit(first + letter.source as usize, &letter.key, letter.tag as usize, letter.gain))
+            {
                 return;
             }
         }

@@ -102,7 +102,9 @@ impl<'a> Diagrams<'a> {
             return Ok(children.first().copied().unwrap_or(ZERO));
         }
         let hash = FxBuildHasher.hash_one((level, children));
-        if let Some(&known) = self.index.find(hash, |&node| self.level(node) == level && self.children(node) == children) {
+        if let Some(&known) =
+            self.index.find(hash, |&node| self.level(node) == level && self.children(node) == children)
+        {
             return Ok(known);
         } else if self.children.len() + children.len() > limits::DIAGRAM.min(self.pace.memory / 32) {
             return Err(too_large());
@@ -146,7 +148,9 @@ impl<'a> Diagrams<'a> {
         for node in self.nodes(root) {
             let image = match self.value(node) {
                 Some(value) => replace(self, value)?,
-                None => self.node(self.level(node), &self.children(node).iter().map(|child| images[child]).collect_vec())?,
+                None => {
+                    self.node(self.level(node), &self.children(node).iter().map(|child| images[child]).collect_vec())?
+                }
             };
             images.insert(node, image);
         }
@@ -166,7 +170,14 @@ impl<'a> Diagrams<'a> {
         self.combine(operation, a, b, allowance, 0)
     }
 
-    fn combine(&mut self, operation: Operation, a: Node, b: Node, allowance: &mut usize, depth: usize) -> Result<Option<Node>> {
+    fn combine(
+        &mut self,
+        operation: Operation,
+        a: Node,
+        b: Node,
+        allowance: &mut usize,
+        depth: usize,
+    ) -> Result<Option<Node>> {
         use Operation::{Add, And, Max, Multiply, Xor};
         let (a, b) = (a.min(b), a.max(b));
         match (operation, a, self.value(a), self.value(b)) {
@@ -226,7 +237,8 @@ impl<'a> Diagrams<'a> {
                 return Err(too_large());
             }
             self.pace.spend((totals[index].len() * table.len()) as u64 / 2)?;
-            let next = table.iter().cartesian_product(&totals[index]).map(|(value, total)| merged(total + value, index + 1));
+            let next =
+                table.iter().cartesian_product(&totals[index]).map(|(value, total)| merged(total + value, index + 1));
             totals.push(next.sorted().dedup().collect());
         }
         let mut nodes = totals[tables.len()].iter().map(|&total| self.constant(finish(total))).collect_vec();

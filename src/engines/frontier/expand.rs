@@ -49,11 +49,15 @@ impl<'a, const W: usize> Expansion<'a, W> {
     #[inline(never)]
     pub fn of(&mut self, keys: &[[u64; W]]) -> &mut [Letter<W>] {
         let (plan, step) = (self.plan, self.step);
-        let is_circuit: [u64; W] = std::array::from_fn(|word| if plan.circuit_words.contains(&word) { u64::MAX } else { 0 });
+        let is_circuit: [u64; W] =
+            std::array::from_fn(|word| if plan.circuit_words.contains(&word) { u64::MAX } else { 0 });
         self.kept.clear();
         self.kept.extend(keys.iter().map(|key| std::array::from_fn(|word| key[word] & is_circuit[word])));
         for &(from, to) in &step.moves {
-            self.kept.iter_mut().zip(keys).for_each(|(kept, key)| kept[to.word % W] |= (read(key, from) as u64) << to.shift);
+            self.kept
+                .iter_mut()
+                .zip(keys)
+                .for_each(|(kept, key)| kept[to.word % W] |= (read(key, from) as u64) << to.shift);
         }
         let mut count = (0..step.choices.div_ceil(64)).fold(0, |count, lane| self.open(keys, lane, count));
         for (posts, circuit) in plan.circuits.iter().zip(0..) {
@@ -67,10 +71,13 @@ impl<'a, const W: usize> Expansion<'a, W> {
             count = alive;
         }
         let letters = &mut self.letters[..count];
-        let entry = |letter: &Letter<W>, field| read(&keys[letter.source as usize], field) * step.choices + letter.tag as usize;
+        let entry =
+            |letter: &Letter<W>, field| read(&keys[letter.source as usize], field) * step.choices + letter.tag as usize;
         for part in step.parts.iter().filter(|part| part.to.mask != 0) {
             let (from, to, next) = (part.from, part.to, &part.next[..]);
-            letters.iter_mut().for_each(|letter| letter.key[to.word % W] |= u64::from(next[entry(letter, from)]) << to.shift);
+            letters
+                .iter_mut()
+                .for_each(|letter| letter.key[to.word % W] |= u64::from(next[entry(letter, from)]) << to.shift);
         }
         for (field, gains) in &step.scores {
             letters.iter_mut().for_each(|letter| letter.gain += gains[entry(letter, *field)]);
@@ -92,9 +99,18 @@ impl<'a, const W: usize> Expansion<'a, W> {
         self.allowed.resize(keys.len(), every);
         for part in self.step.parts.iter().filter(|part| part.forbids) {
             let (from, table) = (part.from, &part.allowed[..]);
-            self.allowed.iter_mut().zip(keys).for_each(|(allowed, key)| *allowed &= table[read(key, from) * lanes + lane]);
+            self.allowed
+                .iter_mut()
+                .zip(keys)
+                .for_each(|(allowed, key)| *allowed &= table[read(key, from) * lanes + lane]);
         }
-        let most = count + 1 + if choices <= 4 { choices * keys.len() } else { self.allowed.iter().map(|open| open.count_ones() as usize).sum() };
+        let most = count
+            + 1
+            + if choices <= 4 {
+                choices * keys.len()
+            } else {
+                self.allowed.iter().map(|open| open.count_ones() as usize).sum()
+            };
         self.letters.resize(self.letters.len().max(most), Letter { key: [0; W], tag: 0, source: 0, gain: 0 });
         for ((&key, &(mut open)), source) in self.kept.iter().zip(&self.allowed).zip(0..) {
             let letter = |choice: u32| Letter { key, tag: 64 * lane as u32 + choice, source, gain: 0 };

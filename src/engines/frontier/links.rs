@@ -71,13 +71,19 @@ impl<'c> Script<'c> {
         let level = |input: Node| diagrams.value(input).is_none().then(|| diagrams.level(input));
         let first = Level { place: 0, extra: 0 };
         let mut spans = circuit.present.iter().map(|&input| level(input).map(|level| (level, level))).collect_vec();
-        let own = |&(a, b, input): &(u32, u32, Node)| [input, circuit.present[a as usize], circuit.present[b as usize]].map(level).into_iter().max().flatten();
+        let own = |&(a, b, input): &(u32, u32, Node)| {
+            [input, circuit.present[a as usize], circuit.present[b as usize]].map(level).into_iter().max().flatten()
+        };
         let mut cues = Vec::new();
         // A link that is always there waits until one of its ends is needed.
         for (index, link) in circuit.links.iter().enumerate().sorted_by_key(|link| own(link.1).is_none()) {
             let ends = [link.0 as usize, link.1 as usize];
-            let at = own(link).or_else(|| ends.iter().filter_map(|&end| spans[end]).map(|span| span.0).min()).unwrap_or(first);
-            ends.into_iter().for_each(|end| spans[end] = Some(spans[end].map_or((at, at), |span| (span.0.min(at), span.1.max(at)))));
+            let at = own(link)
+                .or_else(|| ends.iter().filter_map(|&end| spans[end]).map(|span| span.0).min())
+                .unwrap_or(first);
+            ends.into_iter().for_each(|end| {
+                spans[end] = Some(spans[end].map_or((at, at), |span| (span.0.min(at), span.1.max(at))))
+            });
             cues.push((at, Cue::Link(index)));
         }
         for (node, span) in spans.into_iter().enumerate() {
@@ -140,10 +146,21 @@ impl<'c> Script<'c> {
     pub fn posts(&self, words: &mut usize) -> Posts {
         let (count, first) = (self.is_taken.len(), *words);
         let bits = (count + 1).ilog2() as usize + 1;
-        let places = (0..count).map(|post| ((first + post / (64 / bits)).min(255) as u8, (post % (64 / bits) * bits) as u8)).collect();
+        let places = (0..count)
+            .map(|post| ((first + post / (64 / bits)).min(255) as u8, (post % (64 / bits) * bits) as u8))
+            .collect();
         let ones = (0..64 / bits).map(|post| 1 << (post * bits)).sum();
         *words += count.div_ceil(64 / bits);
-        Posts { rule: self.circuit.rule, must_hold: self.circuit.verdict == super::diagram::ONE, mask: (1 << bits) - 1, ones, bits: bits as u32, each: (64 / bits) as u64, post_at: (0..64).map(|bit| (bit / bits) as u8).collect(), places }
+        Posts {
+            rule: self.circuit.rule,
+            must_hold: self.circuit.verdict == super::diagram::ONE,
+            mask: (1 << bits) - 1,
+            ones,
+            bits: bits as u32,
+            each: (64 / bits) as u64,
+            post_at: (0..64).map(|bit| (bit / bits) as u8).collect(),
+            places,
+        }
     }
 }
 
@@ -269,7 +286,9 @@ impl Posts {
                     return self.rule == Rule::Cycle && !self.has_any(key, self.mask - FULL);
                 }
                 // The far end of each side's path, unless that has left.
-                let end = |post: Post, label: u64| if label == 0 { Some(post) } else { (label != label_of(post)).then(|| label as Post - 2) };
+                let end = |post: Post, label: u64| {
+                    if label == 0 { Some(post) } else { (label != label_of(post)).then(|| label as Post - 2) }
+                };
                 let (first, second) = (end(a, labels[0]), end(b, labels[1]));
                 for (own, other) in [(first, second), (second, first)] {
                     own.inspect(|&own| self.set(key, own, label_of(other.unwrap_or(own))));

@@ -57,13 +57,17 @@ struct Builder<'a, 'i> {
 }
 
 pub fn build<'a>(instance: &Instance, order: &Order, pace: &'a Pace<'a>) -> Result<Machines<'a>> {
-    let levels = order.places.iter().zip(0..).map(|(place, at)| (Level { place: at, extra: 0 }, place.choices)).collect();
+    let levels =
+        order.places.iter().zip(0..).map(|(place, at)| (Level { place: at, extra: 0 }, place.choices)).collect();
     let machines = Machines { diagrams: Diagrams::new(pace), levels, tables: Vec::new(), circuits: Vec::new() };
     let (rules, atoms, named) = Default::default();
     let mut builder = Builder { graph: &instance.graph, order, machines, rules, atoms, named };
     for bit in instance.conjuncts() {
         match builder.circuit(bit)? {
-            Some(circuit) => builder.machines.circuits.push(Circuit { verdict: if bit.is_negated() { ZERO } else { ONE }, ..circuit }),
+            Some(circuit) => builder
+                .machines
+                .circuits
+                .push(Circuit { verdict: if bit.is_negated() { ZERO } else { ONE }, ..circuit }),
             None => builder.bit(bit).and_then(|rule| builder.require(rule))?,
         }
     }
@@ -109,7 +113,11 @@ impl<'a> Builder<'a, '_> {
 
     fn new_variable(&mut self, after: u32, choices: usize) -> Result<Level> {
         if choices > limits::FRONTIER_VALUES {
-            return Err(Error::too_large("an expression's range", limits::FRONTIER_VALUES, "values in the frontier engine"));
+            return Err(Error::too_large(
+                "an expression's range",
+                limits::FRONTIER_VALUES,
+                "values in the frontier engine",
+            ));
         }
         let level = Level { place: after, extra: self.machines.levels.len() as u32 + 1 };
         self.machines.levels.insert(level, choices);
@@ -131,7 +139,8 @@ impl<'a> Builder<'a, '_> {
     fn copy(&mut self, function: Node, after: u32) -> Result<Node> {
         let values = self.diagrams().range(function);
         let level = self.new_variable(after, values.len())?;
-        let is_value = |diagrams: &mut Diagrams, value| diagrams.table(level, values.iter().map(|&own| (own == value).into()));
+        let is_value =
+            |diagrams: &mut Diagrams, value| diagrams.table(level, values.iter().map(|&own| (own == value).into()));
         self.diagrams().graft(function, is_value).and_then(|definition| self.require(definition))?;
         self.diagrams().table(level, values)
     }
@@ -151,10 +160,14 @@ impl<'a> Builder<'a, '_> {
     /// The operands, with those that end together combined where that is cheap.
     fn gathered(&mut self, operation: Operation, mut operands: Vec<Node>) -> Result<Vec<Node>> {
         operands.sort_by_key(|&operand| self.machines.diagrams.last(operand));
-        let groups = operands.chunk_by(|&a, &b| self.machines.diagrams.last(a) == self.machines.diagrams.last(b)).collect_vec();
+        let groups =
+            operands.chunk_by(|&a, &b| self.machines.diagrams.last(a) == self.machines.diagrams.last(b)).collect_vec();
         let mut gathered = Vec::new();
         for group in groups {
-            gathered.extend(self.fold(operation, group, 100 + ALLOWANCE_EACH * group.len())?.map_or(group.to_vec(), |one| vec![one]));
+            gathered.extend(
+                self.fold(operation, group, 100 + ALLOWANCE_EACH * group.len())?
+                    .map_or(group.to_vec(), |one| vec![one]),
+            );
         }
         Ok(gathered)
     }
@@ -177,13 +190,24 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// `finish` of the sum's terms, without its constant. See [`Diagrams::total`].
-    fn sum(&mut self, sum: &Linear, merge: impl Fn(Wide, Wide, Wide) -> Wide, finish: impl Fn(Wide) -> Wide) -> Result<Node> {
+    fn sum(
+        &mut self,
+        sum: &Linear,
+        merge: impl Fn(Wide, Wide, Wide) -> Wide,
+        finish: impl Fn(Wide) -> Wide,
+    ) -> Result<Node> {
         let mut terms = self.terms(sum)?;
         if terms.iter().any(|&term| self.machines.diagrams.as_table(term).is_none()) {
-            if let Some(whole) = (terms.len() <= 32).then(|| self.fold(Operation::Add, &terms, ALLOWANCE)).transpose()?.flatten() {
+            if let Some(whole) =
+                (terms.len() <= 32).then(|| self.fold(Operation::Add, &terms, ALLOWANCE)).transpose()?.flatten()
+            {
                 return self.diagrams().map(whole, finish);
             }
-            terms = self.gathered(Operation::Add, terms)?.into_iter().map(|part| self.named(part)).collect::<Result<_>>()?;
+            terms = self
+                .gathered(Operation::Add, terms)?
+                .into_iter()
+                .map(|part| self.named(part))
+                .collect::<Result<_>>()?;
         }
         self.diagrams().total(&terms, merge, finish)
     }
@@ -223,7 +247,8 @@ impl<'a> Builder<'a, '_> {
             Gate::And(operands) => self.bits(operands).and_then(|operands| self.combined(Operation::And, operands)),
             Gate::Odd(operands) => self.bits(operands).and_then(|operands| self.combined(Operation::Xor, operands)),
             Gate::NonNegative(sum) => {
-                let merge = |total: Wide, least: Wide, most: Wide| total.clamp(-sum.offset - most - 1, -sum.offset - least);
+                let merge =
+                    |total: Wide, least: Wide, most: Wide| total.clamp(-sum.offset - most - 1, -sum.offset - least);
                 self.sum(sum, merge, |total| (total + sum.offset >= 0).into())
             }
             Gate::Zero(sum) => self.sum(sum, |total, _, _| total, |total| (total + sum.offset == 0).into()),
@@ -231,7 +256,8 @@ impl<'a> Builder<'a, '_> {
             Gate::Connected(_) | Gate::Web(_) => {
                 let circuit = self.circuit(bit)?.expect("the gate is a rule on links");
                 let inputs = circuit.present.iter().chain(circuit.links.iter().map(|link| &link.2));
-                let level = self.new_variable(inputs.map(|&input| self.machines.diagrams.last(input)).max().unwrap_or(0), 2)?;
+                let level =
+                    self.new_variable(inputs.map(|&input| self.machines.diagrams.last(input)).max().unwrap_or(0), 2)?;
                 let verdict = self.diagrams().table(level, [0, 1])?;
                 self.machines.circuits.push(Circuit { verdict, ..circuit });
                 Ok(verdict)
@@ -241,13 +267,19 @@ impl<'a> Builder<'a, '_> {
 
     fn circuit(&mut self, bit: Bit) -> Result<Option<Circuit>> {
         let (rule, present, links) = match self.graph.gate(bit) {
-            Gate::Connected(network) => (Rule::Connected, &network.present, network.edges.iter().map(|&(a, b)| (a, b, Bit::TRUE)).collect()),
+            Gate::Connected(network) => {
+                (Rule::Connected, &network.present, network.edges.iter().map(|&(a, b)| (a, b, Bit::TRUE)).collect())
+            }
             Gate::Web(web) => (web.rule, &web.present, web.links.clone()),
             _ => return Ok(None),
         };
         let mut input = |bit| self.bit(bit).and_then(|function| self.named(function));
         let present: Vec<Node> = present.iter().map(|&bit| input(bit)).collect::<Result<_>>()?;
-        let mut links: Vec<_> = links.into_iter().filter(|link| link.0 != link.1).map(|(a, b, bit)| Ok((a, b, input(bit)?))).collect::<Result<_>>()?;
+        let mut links: Vec<_> = links
+            .into_iter()
+            .filter(|link| link.0 != link.1)
+            .map(|(a, b, bit)| Ok((a, b, input(bit)?)))
+            .collect::<Result<_>>()?;
         // A link is played once its ends are known. If its own variable comes sooner, a copy of that is read then.
         for (a, b, input) in &mut links {
             let levels = [present[*a as usize], present[*b as usize]].map(|end| self.machines.diagrams.level(end));
@@ -272,12 +304,19 @@ impl<'a> Builder<'a, '_> {
             }
             Number::Max(_) | Number::Product(..) => {
                 let operands = number.sums().into_iter().map(|sum| self.value(sum)).collect::<Result<_>>()?;
-                self.combined(if matches!(number, Number::Max(_)) { Operation::Max } else { Operation::Multiply }, operands)
+                self.combined(
+                    if matches!(number, Number::Max(_)) { Operation::Max } else { Operation::Multiply },
+                    operands,
+                )
             }
-            Number::Quotient(sum, divisor) => self.sum(sum, |total, _, _| total, |total| floor_div(total + sum.offset, *divisor)),
-            Number::Remainder(sum, divisor) => {
-                self.sum(sum, |total, _, _| total.rem_euclid(*divisor), |total| (total + sum.offset).rem_euclid(*divisor))
+            Number::Quotient(sum, divisor) => {
+                self.sum(sum, |total, _, _| total, |total| floor_div(total + sum.offset, *divisor))
             }
+            Number::Remainder(sum, divisor) => self.sum(
+                sum,
+                |total, _, _| total.rem_euclid(*divisor),
+                |total| (total + sum.offset).rem_euclid(*divisor),
+            ),
         }
     }
 }

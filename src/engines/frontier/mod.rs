@@ -50,7 +50,8 @@ fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
     } else if !counts || !question.options.up_to_symmetry {
         return Ok(Some((vec![Term::identity(variables)], None)));
     }
-    let Some((group, true)) = sat::counting_group(instance, &mut Standing::holding(question, Engine::Frontier, None))? else {
+    let Some((group, true)) = sat::counting_group(instance, &mut Standing::holding(question, Engine::Frontier, None))?
+    else {
         return Ok(None);
     };
     Ok(orbits::terms(&group, variables, budget)?.map(|terms| (terms, Some(group))))
@@ -119,7 +120,11 @@ impl Method for Frontier {
     /// A count that is saved or split cannot be raced for, so it goes by the plan's own guess.
     fn is_called_for(&self, question: Question) -> Result<bool> {
         let is_long = question.checkpoint.is_some() || question.session.command == Command::Split;
-        if question.command != Command::Count || !is_long || question.options.asks_for_sat() || question.inherited().is_some() {
+        if question.command != Command::Count
+            || !is_long
+            || question.options.asks_for_sat()
+            || question.inherited().is_some()
+        {
             return Ok(false);
         }
         let Some((terms, _)) = classes(question, true)? else { return Ok(false) };
@@ -141,8 +146,11 @@ impl Method for Frontier {
 
     fn entrant<'q>(&self, question: Question<'q>) -> Option<Entrant<'q>> {
         let race = move |lane: &Lane| {
-            let (question, counts) = (Question { budget: lane.budget(), checkpoint: None, ..question }, question.command == Command::Count);
-            let Some(classes) = classes(question, counts)? else { return Ok(Finish::GaveUp("only enumeration serves".into())) };
+            let (question, counts) =
+                (Question { budget: lane.budget(), checkpoint: None, ..question }, question.command == Command::Count);
+            let Some(classes) = classes(question, counts)? else {
+                return Ok(Finish::GaveUp("only enumeration serves".into()));
+            };
             let pace = Pace::new(question, lane.budget(), 1, Some(lane));
             answer(question, counts, classes, &pace, &mut |conclude| conclude(&mut lane.standing()))
         };
@@ -150,7 +158,9 @@ impl Method for Frontier {
     }
 
     fn task(&self, standing: &mut Standing) -> Result<Task> {
-        standing.question.without_limit(|question| Ok(work(question, question.command == Command::Count, question.options.seed)?.task()))
+        standing.question.without_limit(|question| {
+            Ok(work(question, question.command == Command::Count, question.options.seed)?.task())
+        })
     }
 
     fn counting_task(&self, standing: &mut Standing) -> Result<Task> {
@@ -160,7 +170,11 @@ impl Method for Frontier {
     fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
         let &Task::Frontier { counts, seed, .. } = task else { return Ok(None) };
         let work = work(question, counts, seed)?;
-        if work.task() == *task { Ok(Some(Box::new(work))) } else { Err(Error::input("the stored task has another plan than this model gives")) }
+        if work.task() == *task {
+            Ok(Some(Box::new(work)))
+        } else {
+            Err(Error::input("the stored task has another plan than this model gives"))
+        }
     }
 }
 

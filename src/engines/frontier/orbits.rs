@@ -50,7 +50,9 @@ fn of_cycle_type(lengths: &[usize]) -> (Vec<usize>, UBig) {
 
 /// The identity comes last. `None` where the group is not one that this can sum over.
 pub fn terms(group: &Group, variables: &Variables, budget: &Budget) -> Result<Option<Vec<Term>>> {
-    let keeps = |slots: &Permutation, &array: &usize| variables.owners[slots[variables.list[array].slots.start] as usize] == array;
+    let keeps = |slots: &Permutation, &array: &usize| {
+        variables.owners[slots[variables.list[array].slots.start] as usize] == array
+    };
     let is_product = group.permutations.iter().all(|slots| group.values.iter().all(|array| keeps(slots, array)));
     if group.translate || !is_product || group.values.iter().any(|&array| variables.list[array].width() > 30) {
         return Ok(None);
@@ -67,7 +69,11 @@ pub fn terms(group: &Group, variables: &Variables, budget: &Budget) -> Result<Op
                 pending.extend(seen.insert(conjugate.clone()).then_some(conjugate));
             }
         }
-        terms.extend(is_new.then(|| Term { slots: first.clone(), values: BTreeMap::new(), weight: (seen.len() + 1 - before).into() }));
+        terms.extend(is_new.then(|| Term {
+            slots: first.clone(),
+            values: BTreeMap::new(),
+            weight: (seen.len() + 1 - before).into(),
+        }));
     }
     terms.reverse();
     for &array in &group.values {

@@ -39,18 +39,33 @@ impl Order {
     /// For the assignments that `term` leaves as they are. One place serves all the slots of an orbit.
     pub fn new(instance: &Instance, ranking: &Ranking, term: &Term) -> Result<Order> {
         let (variables, mut places) = (&instance.variables, Vec::new());
-        if let Some(wide) = variables.list.iter().find(|v| v.width() > limits::FRONTIER_VALUES as u128 && !v.slots.is_empty()) {
-            return Err(Error::too_large(format!("`{}`: the range", wide.key), limits::FRONTIER_VALUES, "values in the frontier engine"));
+        if let Some(wide) =
+            variables.list.iter().find(|v| v.width() > limits::FRONTIER_VALUES as u128 && !v.slots.is_empty())
+        {
+            return Err(Error::too_large(
+                format!("`{}`: the range", wide.key),
+                limits::FRONTIER_VALUES,
+                "values in the frontier engine",
+            ));
         }
         let mut sources: Vec<Option<Source>> = vec![None; variables.slots()];
         for &(first, anchor) in ranking {
             if sources[first].is_some() {
                 continue;
             }
-            let orbit = std::iter::successors(Some(first), |&slot| Some(term.slots[slot] as usize).filter(|&next| next != first)).collect_vec();
+            let orbit = std::iter::successors(Some(first), |&slot| {
+                Some(term.slots[slot] as usize).filter(|&next| next != first)
+            })
+            .collect_vec();
             let (owner, variable) = (variables.owners[first], variables.owner(first));
-            let next = |value: i64| term.values.get(&owner).map_or(value, |images| variable.low + images[(value - variable.low) as usize] as i64);
-            let mut values: Arc<[i64]> = (variable.low..=variable.high).filter(|&value| orbit.iter().fold(value, |value, _| next(value)) == value).collect();
+            let next = |value: i64| {
+                term.values
+                    .get(&owner)
+                    .map_or(value, |images| variable.low + images[(value - variable.low) as usize] as i64)
+            };
+            let mut values: Arc<[i64]> = (variable.low..=variable.high)
+                .filter(|&value| orbit.iter().fold(value, |value, _| next(value)) == value)
+                .collect();
             for slot in orbit {
                 sources[slot] = Some(Source { place: places.len() as u32, values: values.clone() });
                 values = values.iter().map(|&value| next(value)).collect();
@@ -122,14 +137,22 @@ pub fn rankings(instance: &Instance) -> impl Iterator<Item = Ranking> {
     let (is_placed, ties) = (variables.is_placed.contains(&true), std::rc::Rc::new(std::cell::OnceCell::new()));
     let size = board.frame().map_or(Cell::ORIGIN, |frame| frame.size);
     // The longest axis goes outermost, so that the frontier is short.
-    let axes = (0..board.lattice.dimension()).rev().permutations(board.lattice.dimension()).sorted_by_key(|axes| -size.0[axes[0]]);
-    let mut forms = axes.map(|axes| std::array::from_fn(|rank| Cell(std::array::from_fn(|axis| (axes.get(rank) == Some(&axis)).into())))).collect_vec();
+    let axes = (0..board.lattice.dimension())
+        .rev()
+        .permutations(board.lattice.dimension())
+        .sorted_by_key(|axes| -size.0[axes[0]]);
+    let mut forms = axes
+        .map(|axes| {
+            std::array::from_fn(|rank| Cell(std::array::from_fn(|axis| (axes.get(rank) == Some(&axis)).into())))
+        })
+        .collect_vec();
     if board.lattice != Lattice::Cubic {
         forms.extend([1, -1].map(|sign| [Cell::flat(sign, 1), Cell::flat(0, 1), Cell::ORIGIN]));
     }
     let own_ties = ties.clone();
     let along = forms.into_iter().filter(move |_| is_placed).map(move |forms: [Cell; 3]| {
-        let ties = if variables.is_placed.contains(&false) { &own_ties.get_or_init(|| self::ties(instance))[..] } else { &[] };
+        let ties =
+            if variables.is_placed.contains(&false) { &own_ties.get_or_init(|| self::ties(instance))[..] } else { &[] };
         swept(instance, ties, |cell| forms.map(|form| form.zip(cell, |a, b| a * b).0.iter().sum()))
     });
     let by_key = (0..3).filter(move |_| !is_placed).map(move |manner| {

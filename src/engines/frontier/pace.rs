@@ -8,10 +8,8 @@ use crate::run::{Lane, Question};
 
 /// Effort between two beats. A unit is about a tenth of a microsecond.
 const BEAT: u64 = 1 << 13;
-/// With this much effort left, a racer is not waited for.
-pub const UNKNOWN: f64 = f64::INFINITY;
-/// A count of which the solver has found this many solutions is one for the frontier.
-const MANY_SOLUTIONS: u32 = 30;
+/// If a solver finds a solution for each so much effort, there are far too many for it.
+const DENSE: f64 = 4000.0;
 
 pub struct Pace<'a> {
     pub budget: &'a Budget,
@@ -20,8 +18,8 @@ pub struct Pace<'a> {
     threads: usize,
     lane: Option<&'a dyn Racing>,
     spent: Cell<u64>,
-    /// All the effort of the race so far, going by the share that this engine has had of it.
-    elapsed: Cell<f64>,
+    /// The effort of a rival so far, going by the share that this engine has had.
+    rival: Cell<f64>,
     share: Cell<u64>,
     /// The effort that is thought to be left.
     pub outlook: Cell<f64>,
@@ -31,7 +29,7 @@ pub struct Pace<'a> {
 pub trait Racing {
     fn turn(&self, spent: u64, favour: u64) -> Result<()>;
     fn threads(&self) -> usize;
-    fn has_many_solutions(&self) -> bool;
+    fn solutions(&self) -> f64;
 }
 
 impl Racing for Lane<'_, '_, '_> {
@@ -43,15 +41,15 @@ impl Racing for Lane<'_, '_, '_> {
         Lane::threads(self)
     }
 
-    fn has_many_solutions(&self) -> bool {
-        self.standing().tally.total >= MANY_SOLUTIONS.into()
+    fn solutions(&self) -> f64 {
+        self.standing().tally.total.to_f64().value()
     }
 }
 
 impl<'a> Pace<'a> {
     pub fn new(question: Question, budget: &'a Budget, threads: usize, lane: Option<&'a dyn Racing>) -> Pace<'a> {
-        let (spent, elapsed, share, outlook) = (Cell::new(0), Cell::new(0.0), Cell::new(1), Cell::new(UNKNOWN));
-        Pace { budget, memory: question.options.memory_cap(), threads, lane, spent, elapsed, share, outlook }
+        let (spent, rival, share, outlook) = (Cell::new(0), Cell::new(0.0), Cell::new(1), Cell::new(f64::INFINITY));
+        Pace { budget, memory: question.options.memory_cap(), threads, lane, spent, rival, share, outlook }
     }
 
     pub fn is_racing(&self) -> bool {
@@ -71,18 +69,18 @@ impl<'a> Pace<'a> {
     #[inline]
     pub fn spend(&self, effort: u64) -> Result<()> {
         let before = self.spent.replace(self.spent.get() + effort);
-        if before / BEAT == (before + effort) / BEAT { Ok(()) } else { self.beat((before + effort) / BEAT - before / BEAT) }
+        (before / BEAT..(before + effort) / BEAT).try_for_each(|beat| self.beat((beat + 1) * BEAT))
     }
 
-    fn beat(&self, beats: u64) -> Result<()> {
+    fn beat(&self, spent: u64) -> Result<()> {
         let Some(lane) = self.lane else { return self.budget.check() };
-        self.elapsed.set(self.elapsed.get() + (beats * BEAT) as f64 * (1.0 + 8.0 / self.share.get() as f64));
-        let ratio = self.outlook.get() / (self.elapsed.get() + 1e6);
+        self.rival.set(self.rival.get() + (8 * BEAT / self.share.get()) as f64);
+        let (ratio, solutions) = (self.outlook.get() / (self.rival.get() + spent as f64 + 3e5), lane.solutions());
         self.share.set(match ratio {
-            _ if ratio < 1.0 || lane.has_many_solutions() => 128,
+            _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => 128,
             _ if ratio < 8.0 => 8,
             _ => 1,
         });
-        lane.turn(self.spent.get(), self.share.get())
+        lane.turn(spent, self.share.get())
     }
 }

@@ -121,15 +121,28 @@ impl Plan {
         }
         let (steps, sequence, widths, picks) = Default::default();
         let has_by = instance.by.is_some();
-        let plan = Plan { steps, sequence, widths, circuits: Vec::new(), words: 0, circuit_words: 0..0, has_by, picks, sources: order.sources };
+        let plan = Plan {
+            steps,
+            sequence,
+            widths,
+            circuits: Vec::new(),
+            words: 0,
+            circuit_words: 0..0,
+            has_by,
+            picks,
+            sources: order.sources,
+        };
         let scripts = circuits.iter().map(|circuit| Script::new(circuit, diagrams)).collect();
-        let mut planner = Planner { diagrams, tables, readers, lasts, live: FxHashMap::default(), layout: Vec::new(), scripts, plan };
+        let mut planner =
+            Planner { diagrams, tables, readers, lasts, live: FxHashMap::default(), layout: Vec::new(), scripts, plan };
         let empty = || Block { choices: vec![Choice::default()], ..Block::default() };
         let (mut block, anchor) = (empty(), |level: &Level| order.places[level.place as usize].anchor);
         for (level, &choices) in levels {
             let is_apart = block.levels.last().is_some_and(|last| anchor(last) != anchor(level));
             let longer = (!is_apart).then(|| planner.extended(&block, *level, choices)).transpose()?;
-            block = match longer.filter(|longer| longer.choices.len() <= CHOICES.max(block.choices.len()) || block.levels.is_empty()) {
+            block = match longer
+                .filter(|longer| longer.choices.len() <= CHOICES.max(block.choices.len()) || block.levels.is_empty())
+            {
                 Some(longer) => longer,
                 None => planner.close(&block).and_then(|()| planner.extended(&empty(), *level, choices))?,
             };
@@ -171,17 +184,25 @@ fn too_wide(words: usize) -> Error {
 impl Planner<'_, '_> {
     /// The block with one more variable, less the choices that leave a rule no state.
     fn extended(&mut self, block: &Block, level: Level, choices: usize) -> Result<Block> {
-        let (mut longer, mut reading) = (Block { levels: [&block.levels[..], &[level]].concat(), readers: block.readers.clone(), choices: Vec::new() }, Vec::new());
+        let (mut longer, mut reading) = (
+            Block {
+                levels: [&block.levels[..], &[level]].concat(),
+                readers: block.readers.clone(),
+                choices: Vec::new(),
+            },
+            Vec::new(),
+        );
         let (before, mut added) = (block.choices.first().map_or(0, |choice| choice.nodes.len()), Vec::new());
         for &machine in self.readers.get(&level).into_iter().flatten() {
             let (role, root) = self.tables[machine];
             let fresh = || Live { role, last: self.lasts[machine], states: vec![root], field: Field::default() };
             let live = self.live.entry(machine).or_insert_with(fresh);
-            let start = longer.readers.iter().find(|reader| reader.0 == machine).map(|reader| reader.1).unwrap_or_else(|| {
-                longer.readers.push((machine, before + added.len()));
-                added.extend(&live.states);
-                before + added.len() - live.states.len()
-            });
+            let start =
+                longer.readers.iter().find(|reader| reader.0 == machine).map(|reader| reader.1).unwrap_or_else(|| {
+                    longer.readers.push((machine, before + added.len()));
+                    added.extend(&live.states);
+                    before + added.len() - live.states.len()
+                });
             reading.push((start..start + live.states.len(), role == Role::Rule));
         }
         for (choice, value) in block.choices.iter().cartesian_product(0..choices) {
@@ -194,7 +215,9 @@ impl Planner<'_, '_> {
                 }
                 !is_rule || states.iter().any(|&node| node != ZERO)
             });
-            longer.choices.extend(is_alive.then(|| Choice { values: [&choice.values[..], &[value as u16]].concat(), nodes }));
+            longer
+                .choices
+                .extend(is_alive.then(|| Choice { values: [&choice.values[..], &[value as u16]].concat(), nodes }));
             if !block.levels.is_empty() && longer.choices.len() > CHOICES.max(block.choices.len()) {
                 break;
             }
@@ -208,16 +231,22 @@ impl Planner<'_, '_> {
         let (mut step, mut parts) = (Step { choices: count, ..Step::default() }, FxHashMap::default());
         for &(machine, start) in &block.readers {
             let live = self.live.get_mut(&machine).expect("a reader is live");
-            let (mut states, mut allowed) = (IndexSet::<Node, FxBuildHasher>::default(), vec![0; live.states.len() * count.div_ceil(64)]);
+            let (mut states, mut allowed) =
+                (IndexSet::<Node, FxBuildHasher>::default(), vec![0; live.states.len() * count.div_ceil(64)]);
             let (mut next, mut gains) = (Vec::new(), Vec::new());
             self.diagrams.pace.spend(2 + (live.states.len() * count) as u64 / 4)?;
-            for (state, (number, choice)) in (0..live.states.len()).cartesian_product(block.choices.iter().enumerate()) {
+            for (state, (number, choice)) in (0..live.states.len()).cartesian_product(block.choices.iter().enumerate())
+            {
                 let node = choice.nodes[start + state];
                 // A sum's part is paid as soon as it is known, and leaves nothing to remember.
                 let gain = self.diagrams.value(node).filter(|_| live.role != Role::Rule);
                 let is_allowed = node != ZERO || live.role != Role::Rule;
                 gains.push(gain.unwrap_or(0) as i64);
-                next.push(if is_allowed { states.insert_full(if gain.is_some() { ZERO } else { node }).0 as u32 } else { 0 });
+                next.push(if is_allowed {
+                    states.insert_full(if gain.is_some() { ZERO } else { node }).0 as u32
+                } else {
+                    0
+                });
                 allowed[state * count.div_ceil(64) + number / 64] |= u64::from(is_allowed) << (number % 64);
             }
             if gains.iter().any(|&gain| gain != 0) {
@@ -233,8 +262,14 @@ impl Planner<'_, '_> {
         }
         self.lay_out(&mut step, parts, last)?;
         let events = self.scripts.iter_mut().map(|script| script.events(last)).collect::<Result<Vec<_>>>()?;
-        step.events = block.choices.iter().map(|choice| events.iter().map(|events| self.played(events, block, choice)).collect()).collect();
-        let own = |choice: &Choice| block.levels.iter().zip(&choice.values).filter(|pick| pick.0.extra == 0).map(|pick| *pick.1).collect();
+        step.events = block
+            .choices
+            .iter()
+            .map(|choice| events.iter().map(|events| self.played(events, block, choice)).collect())
+            .collect();
+        let own = |choice: &Choice| {
+            block.levels.iter().zip(&choice.values).filter(|pick| pick.0.extra == 0).map(|pick| *pick.1).collect()
+        };
         self.plan.picks.push(block.choices.iter().map(own).collect());
         self.plan.sequence.push(self.plan.steps.insert_full(step).0);
         Ok(())
@@ -250,12 +285,22 @@ impl Planner<'_, '_> {
             if shift + bits > 64 {
                 (word, shift) = (word + 1, 0);
             }
-            let from = std::mem::replace(&mut live.field, if bits == 0 { Field::default() } else { Field { word, shift, mask: (1 << bits) - 1 } });
+            let from = std::mem::replace(
+                &mut live.field,
+                if bits == 0 { Field::default() } else { Field { word, shift, mask: (1 << bits) - 1 } },
+            );
             match (parts.remove(&machine), step.moves.last_mut()) {
-                (Some(part), _) => step.parts.extend((bits > 0 || part.forbids).then_some(Part { to: live.field, ..part })),
+                (Some(part), _) => {
+                    step.parts.extend((bits > 0 || part.forbids).then_some(Part { to: live.field, ..part }))
+                }
                 _ if bits == 0 => {}
                 (None, Some((source, target)))
-                    if (source.word, source.shift + source.mask.count_ones(), target.word, target.shift + source.mask.count_ones()) == (from.word, from.shift, word, shift) =>
+                    if (
+                        source.word,
+                        source.shift + source.mask.count_ones(),
+                        target.word,
+                        target.shift + source.mask.count_ones(),
+                    ) == (from.word, from.shift, word, shift) =>
                 {
                     source.mask |= from.mask << source.mask.count_ones();
                     target.mask = source.mask;
@@ -274,7 +319,10 @@ impl Planner<'_, '_> {
     /// The events that happen under one choice.
     fn played(&self, events: &[(Event, Option<Node>)], block: &Block, choice: &Choice) -> Vec<Event> {
         let holds = |input: Node| {
-            let read = || self.diagrams.children(input)[choice.values[block.levels.partition_point(|&level| level < self.diagrams.level(input))] as usize];
+            let read = || {
+                self.diagrams.children(input)
+                    [choice.values[block.levels.partition_point(|&level| level < self.diagrams.level(input))] as usize]
+            };
             (if self.diagrams.value(input).is_some() { input } else { read() }) != ZERO
         };
         let played = events.iter().filter_map(|&(event, input)| match (event, input.is_none_or(holds)) {

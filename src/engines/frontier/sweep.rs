@@ -18,6 +18,8 @@ use crate::diagnostic::{Error, Result};
 
 /// The states of a row may come back only after a few rows, as they do where parity matters.
 const LONGEST_RETURN: usize = 4;
+/// A step that is played again costs this much of one that is worked out.
+pub const REPLAYED: f64 = 0.15;
 
 /// The states before a step.
 #[derive(Clone)]
@@ -42,17 +44,26 @@ impl Layer {
 
     /// Keeps the states whose ranks among the keys leave this remainder.
     pub fn keep_part(&mut self, words: usize, part: usize, parts: usize) {
-        let rows = self.keys.chunks(words).zip(self.values.rows.chunks(self.values.stride())).sorted().skip(part).step_by(parts);
+        let rows = self
+            .keys
+            .chunks(words)
+            .zip(self.values.rows.chunks(self.values.stride()))
+            .sorted()
+            .skip(part)
+            .step_by(parts);
         let (keys, rows): (Vec<_>, Vec<_>) = rows.unzip();
         (self.keys, self.values.rows) = (keys.concat(), rows.concat());
     }
 }
 
 /// The longest stretch of steps that repeats, and its period.
-pub fn repeating(sequence: &[usize]) -> Option<(Range<usize>, usize)> {
+fn repeating(sequence: &[usize]) -> Option<(Range<usize>, usize)> {
     let stretch = |middle: usize, period: usize| {
         let repeats = |at: &usize| sequence[*at] == sequence[at + period];
-        let (before, after) = ((0..middle).rev().take_while(repeats).count(), (middle..sequence.len() - period).take_while(repeats).count());
+        let (before, after) = (
+            (0..middle).rev().take_while(repeats).count(),
+            (middle..sequence.len() - period).take_while(repeats).count(),
+        );
         (middle - before..middle + after + period, period)
     };
     let middle = sequence.len() * 2 / 5;
@@ -61,10 +72,20 @@ pub fn repeating(sequence: &[usize]) -> Option<(Range<usize>, usize)> {
         // Within a stretch that has been found, a multiple of its period adds nothing, and could cost the whole length again.
         if best.as_ref().is_none_or(|best| !period.is_multiple_of(best.1) || !best.0.contains(&(middle + period))) {
             let own = stretch(middle, period);
-            best = Some(own).filter(|own| own.0.len() >= 4 * period).into_iter().chain(best).max_by_key(|found| found.0.len());
+            best = Some(own)
+                .filter(|own| own.0.len() >= 4 * period)
+                .into_iter()
+                .chain(best)
+                .max_by_key(|found| found.0.len());
         }
     }
     best
+}
+
+pub fn likely_played(plan: &Plan) -> Range<usize> {
+    repeating(&plan.sequence)
+        .filter(|_| !plan.has_by)
+        .map_or(0..0, |(stretch, period)| stretch.start + 3 * period..stretch.end)
 }
 
 struct Recording {
@@ -92,11 +113,24 @@ pub struct Sweep<'a> {
     spare: Vec<u64>,
     /// All the states that have been expanded.
     pub visited: u64,
+    /// At each step taken, the most states so far.
+    peaks: Vec<f64>,
+    /// The steps that may well be played again.
+    played: Range<usize>,
 }
 
 impl<'a> Sweep<'a> {
     pub fn new(plan: &'a Plan, pace: &'a Pace<'a>, replays: bool) -> Sweep<'a> {
-        Sweep { plan, pace, replays, shards: Vec::new(), spare: Vec::new(), visited: 0 }
+        Sweep {
+            plan,
+            pace,
+            replays,
+            shards: Vec::new(),
+            spare: Vec::new(),
+            visited: 0,
+            peaks: Vec::new(),
+            played: if replays { likely_played(plan) } else { 0..0 },
+        }
     }
 
     /// Takes `layer` on to the step `end`. After a stop it is still whole, though perhaps at an earlier step.
@@ -104,21 +138,33 @@ impl<'a> Sweep<'a> {
         let repeats = self.replays.then(|| repeating(&self.plan.sequence[..end])).flatten();
         let (mut prints, mut recording): (Vec<u64>, Option<Recording>) = (Vec::new(), None);
         while layer.step < end {
-            if let Some((stretch, period)) = repeats.as_ref().filter(|(stretch, period)| stretch.contains(&layer.step) && (layer.step - stretch.start).is_multiple_of(*period)) {
+            if let Some((stretch, period)) = repeats.as_ref().filter(|(stretch, period)| {
+                stretch.contains(&layer.step) && (layer.step - stretch.start).is_multiple_of(*period)
+            }) {
                 if let Some(whole) = recording.take_if(|recording| recording.steps.len() == recording.length) {
                     self.replay(layer, whole, stretch.end, watch)?;
                     prints.clear();
                     continue;
                 }
                 let print = layer.keys.chunks(self.plan.words).map(hash).fold(0, u64::wrapping_add);
-                let length = prints.iter().rev().take(LONGEST_RETURN).position(|&earlier| earlier == print).map(|back| (back + 1) * period);
-                if let Some(length) = length.filter(|length| recording.is_none() && layer.step + 2 * length <= stretch.end) {
+                let length = prints
+                    .iter()
+                    .rev()
+                    .take(LONGEST_RETURN)
+                    .position(|&earlier| earlier == print)
+                    .map(|back| (back + 1) * period);
+                if let Some(length) =
+                    length.filter(|length| recording.is_none() && layer.step + 2 * length <= stretch.end)
+                {
                     recording = Some(Recording { keys: layer.keys.clone(), length, steps: Vec::new() });
                 }
                 prints.push(print);
             }
             let held = watch(layer)?;
-            recording.take_if(|recording| recording.bytes() * recording.length / recording.steps.len().max(1) > self.pace.memory / 2 && !recording.steps.is_empty());
+            recording.take_if(|recording| {
+                recording.bytes() * recording.length / recording.steps.len().max(1) > self.pace.memory / 2
+                    && !recording.steps.is_empty()
+            });
             self.step(layer, held + recording.as_ref().map_or(0, Recording::bytes))?;
             if let Some(recording) = &mut recording {
                 let parts = self.shards.iter().map(|shard| shard.edges.clone()).collect_vec();
@@ -131,8 +177,11 @@ impl<'a> Sweep<'a> {
 
     fn step(&mut self, layer: &mut Layer, held: usize) -> Result<()> {
         let (plan, pace, states) = (self.plan, self.pace, layer.states());
-        let (room, bytes_each) = (pace.memory.saturating_sub(held + layer.bytes()), 8 * (2 * layer.values.stride() + 2 + plan.words));
+        let (room, bytes_each) =
+            (pace.memory.saturating_sub(held + layer.bytes()), 8 * (2 * layer.values.stride() + 2 + plan.words));
         self.look_ahead(layer)?;
+        // A step cannot be left half done, so its turns are waited for first.
+        pace.spend(4 + states as u64 * self.effort_of_a_state() / 8)?;
         let advance = Advance { plan, step: plan.step(layer.step), budget: pace.budget, room, bytes_each };
         if !advance.run(&mut layer.keys, &mut self.shards, pace.threads()) {
             pace.budget.check()?;
@@ -143,13 +192,17 @@ impl<'a> Sweep<'a> {
         layer.values.follow(&parts, 1 + further, &mut self.spare, pace.threads());
         layer.step += 1;
         self.visited += states as u64;
-        self.report(layer.step, layer.states(), held + layer.bytes() + 8 * self.spare.capacity() + self.shards.iter().map(Shard::bytes).sum::<usize>());
-        pace.spend(4 + (states + further) as u64 * self.effort_of_a_state() / 8)
+        self.report(
+            layer.step,
+            layer.states(),
+            held + layer.bytes() + 8 * self.spare.capacity() + self.shards.iter().map(Shard::bytes).sum::<usize>(),
+        );
+        pace.spend((layer.states() + further).saturating_sub(2 * states) as u64 * self.effort_of_a_state() / 16)
     }
 
     /// In eighths of a unit.
     fn effort_of_a_state(&self) -> u64 {
-        2 + self.plan.words as u64 + 2 * self.plan.circuits.len() as u64
+        3 + self.plan.words as u64 + 5 * self.plan.circuits.len() as u64
     }
 
     fn outgrown(&self, layer: &Layer) -> Error {
@@ -163,15 +216,23 @@ impl<'a> Sweep<'a> {
         ))
     }
 
-    /// Guesses the rest of the work, taking the states to stay in the same proportion to their bound, in bits.
-    fn look_ahead(&self, layer: &Layer) -> Result<()> {
+    /// Guesses the rest of the work, taking the states to stay in the same proportion to their bound, in bits. While
+    /// they are still growing, that proportion is too low.
+    fn look_ahead(&mut self, layer: &Layer) -> Result<()> {
         let (widths, states) = (&self.plan.widths, layer.states() as f64);
-        if !self.pace.is_racing() || (layer.step % 64 != 1 && (widths.len() - layer.step) as f64 > 4.0 * states) {
+        self.peaks.push(self.peaks.last().map_or(states, |peak| peak.max(states)));
+        if !self.pace.is_racing()
+            || layer.step == 0
+            || (layer.step % 64 != 1 && (widths.len() - layer.step) as f64 > 4.0 * states)
+        {
             return Ok(());
         }
-        let ratio = if states < 64.0 { 0.7 } else { (states.log2() / widths[layer.step - 1].max(1.0)).min(1.0) };
+        let growth = self.peaks[self.peaks.len() - 1] / self.peaks[self.peaks.len() * 3 / 4];
+        let ratio = (states.log2().max(1.0) / widths[layer.step - 1].max(1.0)).min(1.0);
         let sizes = widths[layer.step..].iter().map(|width| (ratio * width).min(500.0).exp2());
-        self.pace.outlook.set(sizes.clone().sum::<f64>() * self.effort_of_a_state() as f64 / 5.0);
+        let shares = (layer.step..).map(|step| if self.played.contains(&step) { REPLAYED } else { 1.0 });
+        let left = sizes.clone().zip(shares).map(|(size, share)| size * share).sum::<f64>();
+        self.pace.outlook.set(left * growth.powi(3) * self.effort_of_a_state() as f64 / 8.0);
         // Another engine is at work, so there is no call to fill the memory in vain.
         match states > 1e6 && sizes.fold(0.0, f64::max) > self.pace.memory as f64 {
             true => Err(self.outgrown(layer)),
@@ -196,7 +257,11 @@ impl<'a> Sweep<'a> {
         self.shards.clear();
         // The first step reads its sources where the last one leaves them.
         for edges in &mut recording.steps[0].0 {
-            edges.first.iter_mut().chain(edges.further.iter_mut().map(|edge| &mut edge[1])).for_each(|source| *source = back[*source as usize]);
+            edges
+                .first
+                .iter_mut()
+                .chain(edges.further.iter_mut().map(|edge| &mut edge[1]))
+                .for_each(|source| *source = back[*source as usize]);
         }
         let bytes = recording.bytes();
         while layer.step + recording.length <= end {
@@ -206,7 +271,11 @@ impl<'a> Sweep<'a> {
                     return Err(self.outgrown(layer));
                 }
                 values.follow(&parts.iter().collect_vec(), *sources, &mut self.spare, self.pace.threads());
-                self.report(layer.step + offset, values.rows.len() / values.stride(), bytes + layer.bytes() + 16 * values.rows.len());
+                self.report(
+                    layer.step + offset,
+                    values.rows.len() / values.stride(),
+                    bytes + layer.bytes() + 16 * values.rows.len(),
+                );
                 self.pace.spend(1 + values.rows.len() as u64 / 32)?;
             }
             (layer.values, layer.step) = (values, layer.step + recording.length);

@@ -17,7 +17,7 @@ fn facts(outcome: Result<Outcome>) -> Option<serde_json::Value> {
     let json: serde_json::Value = outcome.ok()?.to_json().parse().unwrap();
     let listed = json["solutions"].as_array().map(Vec::len);
     let fields = ["status", "value", "optimum", "by", "group_order"].map(|field| &json[field]);
-Some(serde_json::json!([listed, fields]))
+    Some(serde_json::json!([listed, fields]))
 }
 
 #[test]
@@ -33,11 +33,16 @@ fn counts_optima_and_distributions_are_those_of_enumeration() {
         let frontier = options.clone().engine(Engine::Frontier).seed(rng.u64(..6));
         let counted = crate::count(&model, &frontier);
         swept += usize::from(counted.as_ref().is_ok_and(|outcome| outcome.engine == "frontier"));
-        spread += usize::from(counted.as_ref().is_ok_and(|outcome| outcome.tally().is_some_and(|tally| tally.by.iter().flatten().count() > 1)));
+        spread += usize::from(
+            counted
+                .as_ref()
+                .is_ok_and(|outcome| outcome.tally().is_some_and(|tally| tally.by.iter().flatten().count() > 1)),
+        );
         let expected = facts(crate::count(&model, &options.clone().engine(Engine::Sat)));
         assert!(expected.is_some() || options.by.is_some(), "{text}");
         assert_eq!(facts(counted), expected, "by {:?}, up to symmetry {}\n{text}", options.by, options.up_to_symmetry);
-        let solved = [Engine::Frontier, Engine::Sat].map(|engine| facts(crate::solve(&model, &Options::new().threads(1).engine(engine))).unwrap());
+        let solved = [Engine::Frontier, Engine::Sat]
+            .map(|engine| facts(crate::solve(&model, &Options::new().threads(1).engine(engine))).unwrap());
         assert_eq!(solved[0], solved[1], "{text}");
     });
     assert!(swept > 500 && spread > 50, "{swept} {spread}");
@@ -56,13 +61,18 @@ fn strip(rng: &mut random::Rng) -> String {
     ];
     let (rule, wrap) = (random::pick(rng, &rules), random::pick(rng, &["false", "['x']"]));
     let goal = random::pick(rng, &["", "[goal]\nmaximize = 'sum(q[x, y] * (x % 2) for x, y in cells)'"]);
-    format!("[board]\nsize = [{}, {}]\nwrap = {wrap}\n[vars]\nq = 'bool'\n[constraints]\nrule = \"{rule}\"\n{goal}", rng.u8(3..5), rng.u8(8..70))
+    format!(
+        "[board]\nsize = [{}, {}]\nwrap = {wrap}\n[vars]\nq = 'bool'\n[constraints]\nrule = \"{rule}\"\n{goal}",
+        rng.u8(3..5),
+        rng.u8(8..70)
+    )
 }
 
 fn planned<T: Send>(text: &str, test: impl FnOnce(&Plan, &super::Pace, bool) -> T + Send) -> T {
     ask(text, |question| {
         let (instance, pace) = (question.problem.kind.instance(question).unwrap(), super::alone(question));
-        let order = Order::new(instance, &rankings(instance).next().unwrap(), &Term::identity(&instance.variables)).unwrap();
+        let order =
+            Order::new(instance, &rankings(instance).next().unwrap(), &Term::identity(&instance.variables)).unwrap();
         test(&Plan::new(instance, order, &pace).unwrap(), &pace, instance.score.is_some())
     })
 }
@@ -78,7 +88,8 @@ fn a_sweep_with_replay_gives_what_a_map_of_big_numbers_does() {
                 let (keys, values): (Vec<_>, Vec<_>) = std::mem::take(&mut plain).into_iter().unzip();
                 visited += keys.len() as u64;
                 transitions(plan, plan.step(step), &keys.concat(), &mut |source, next, _, gain| {
-                    let (score, own) = (values[source].0 + gain, plain.entry(next.to_vec()).or_insert((i64::MIN, 0u8.into())));
+                    let (score, own) =
+                        (values[source].0 + gain, plain.entry(next.to_vec()).or_insert((i64::MIN, 0u8.into())));
                     if score > own.0 {
                         *own = (score, 0u8.into());
                     }
@@ -86,7 +97,8 @@ fn a_sweep_with_replay_gives_what_a_map_of_big_numbers_does() {
                     true
                 });
             }
-            let (mut layer, mut sweep) = (Layer::start(plan, Values::start(is_scored, true)), Sweep::new(plan, pace, true));
+            let (mut layer, mut sweep) =
+                (Layer::start(plan, Values::start(is_scored, true)), Sweep::new(plan, pace, true));
             sweep.run(&mut layer, plan.sequence.len(), &mut |_| Ok(0)).unwrap();
             let found = (0..layer.states()).map(|state| (layer.values.score(state), layer.values.count(state)));
             assert_eq!(found.collect_vec(), plain.into_values().collect_vec(), "{text}");
@@ -105,7 +117,12 @@ fn threads_lead_to_the_same_layers() {
             for step in (0..40).map(|step| plan.step(step)) {
                 let advance = Advance { plan, step, budget: pace.budget, room: usize::MAX, bytes_each: 0 };
                 assert!(advance.run(&mut layer.keys, &mut shards, threads));
-                layer.values.follow(&shards.iter().map(|shard| &shard.edges).collect_vec(), 2, &mut Vec::new(), threads);
+                layer.values.follow(
+                    &shards.iter().map(|shard| &shard.edges).collect_vec(),
+                    2,
+                    &mut Vec::new(),
+                    threads,
+                );
             }
             assert_eq!(shards.len(), threads);
             layer.keys.into_iter().zip(layer.values.rows).sorted().collect_vec()
@@ -116,8 +133,7 @@ fn threads_lead_to_the_same_layers() {
 
 #[test]
 fn plans_are_frozen_because_layers_and_jobs_refer_to_them() {
-    let digests = ["A006506", "A059525", "A003763", "A007341", "A174249", "A075458"].map(|name| {
-        format!("{name}: {}", planned(Model::built_in(name).unwrap().text(), |plan, _, _| plan.digest()))
-    });
+    let digests = ["A006506", "A059525", "A003763", "A007341", "A174249", "A075458"]
+        .map(|name| format!("{name}: {}", planned(Model::built_in(name).unwrap().text(), |plan, _, _| plan.digest())));
     insta::assert_snapshot!(digests.join("\n"));
 }

@@ -54,9 +54,19 @@ pub struct Paths(Vec<Vec<Vec<(usize, u16)>>>);
 impl Paths {
     /// The ways to `ends`, which are states of `last`, that have those states' scores. If there are more than
     /// `wanted`, at least that many are kept.
-    pub fn new(plan: &Plan, history: History, last: &Layer, ends: &[usize], wanted: usize, pace: &Pace) -> Result<Paths> {
-        let state = |layer: &Layer, state: usize| (layer.keys[state * plan.words..][..plan.words].to_vec(), layer.values.score(state));
-        let (mut targets, mut steps) = (ends.iter().take(wanted).map(|&end| state(last, end)).collect_vec(), Vec::new());
+    pub fn new(
+        plan: &Plan,
+        history: History,
+        last: &Layer,
+        ends: &[usize],
+        wanted: usize,
+        pace: &Pace,
+    ) -> Result<Paths> {
+        let state = |layer: &Layer, state: usize| {
+            (layer.keys[state * plan.words..][..plan.words].to_vec(), layer.values.score(state))
+        };
+        let (mut targets, mut steps) =
+            (ends.iter().take(wanted).map(|&end| state(last, end)).collect_vec(), Vec::new());
         let History { layers: mut stack, room, .. } = history;
         stack.retain(|layer| layer.step < last.step);
         for step in (0..last.step).rev() {
@@ -69,7 +79,8 @@ impl Paths {
             let places: FxHashMap<&[u64], usize> = targets.iter().map(|target| &target.0[..]).zip(0..).collect();
             let (mut sources, mut ways, mut found) = (indexmap::IndexSet::new(), vec![Vec::new(); targets.len()], 0);
             transitions(plan, plan.step(step), &layer.keys, &mut |source, next, choice, gain| {
-                let place = if let [only] = &targets[..] { (only.0 == next).then_some(0) } else { places.get(next).copied() };
+                let place =
+                    if let [only] = &targets[..] { (only.0 == next).then_some(0) } else { places.get(next).copied() };
                 if let Some(place) = place.filter(|&place| layer.values.score(source) + gain == targets[place].1) {
                     ways[place].push((sources.insert_full(source).0, choice as u16));
                     found += 1;

@@ -30,7 +30,8 @@ impl Edges {
     }
 
     pub fn bytes(&self) -> usize {
-        4 * self.first.capacity() + 8 * (self.first_gains.capacity() + self.further.capacity() + self.further_gains.capacity())
+        4 * self.first.capacity()
+            + 8 * (self.first_gains.capacity() + self.further.capacity() + self.further_gains.capacity())
     }
 
     /// The most sources that a state has.
@@ -84,7 +85,8 @@ fn sum_any(sources: &[u64], edges: &Edges, sums: &mut [u64], stride: usize, is_s
         sum[1..].iter_mut().zip(&source[1..]).for_each(|(limb, &own)| *limb = own);
     }
     for (index, &[state, source]) in edges.further.iter().enumerate() {
-        let (sum, source) = (&mut sums[state as usize * stride..][..stride], &sources[source as usize * stride..][..stride]);
+        let (sum, source) =
+            (&mut sums[state as usize * stride..][..stride], &sources[source as usize * stride..][..stride]);
         let score = source[0].wrapping_add_signed(gain(&edges.further_gains, index));
         if !is_scored {
             add(sum, source);
@@ -101,7 +103,12 @@ impl Values {
     /// Of the one state before any step.
     pub fn start(is_scored: bool, is_counted: bool) -> Values {
         let is_scored = is_scored || !is_counted;
-        Values { is_scored, limbs: is_counted.into(), rows: is_scored.then_some(0).into_iter().chain(is_counted.then_some(1)).collect(), bits: 1 }
+        Values {
+            is_scored,
+            limbs: is_counted.into(),
+            rows: is_scored.then_some(0).into_iter().chain(is_counted.then_some(1)).collect(),
+            bits: 1,
+        }
     }
 
     pub fn stride(&self) -> usize {
@@ -131,7 +138,9 @@ impl Values {
             self.bits = 64 * self.limbs - top.leading_zeros() as usize;
             if self.bits + more > 64 * self.limbs {
                 let mut rows = vec![0; self.rows.len() / stride * (stride + 1)];
-                rows.chunks_exact_mut(stride + 1).zip(self.rows.chunks_exact(stride)).for_each(|(new, old)| new[..stride].copy_from_slice(old));
+                rows.chunks_exact_mut(stride + 1)
+                    .zip(self.rows.chunks_exact(stride))
+                    .for_each(|(new, old)| new[..stride].copy_from_slice(old));
                 (self.rows, self.limbs) = (rows, self.limbs + 1);
             }
         }
@@ -160,7 +169,9 @@ impl Values {
             by_length!(1 2 3 4 5 6 7 8 9 10 11 12)
         };
         let mut rest = &mut spare[..];
-        let shares = parts.iter().map(|&edges| (edges, rest.split_off_mut(..edges.first.len() * stride).expect("there is a row for each state")));
+        let shares = parts.iter().map(|&edges| {
+            (edges, rest.split_off_mut(..edges.first.len() * stride).expect("there is a row for each state"))
+        });
         if threads == 1 || parts.len() == 1 || states < SHARE {
             shares.for_each(|(edges, sums)| sum(edges, sums));
         } else {

@@ -77,9 +77,12 @@ impl<'a> Work<'a> {
         drop(sweep);
         let ends = (0..layer.states()).max_set_by_key(|&state| layer.values.score(state));
         let Some(&top) = ends.first() else { return Ok(Partial { nodes, ..Partial::default() }) };
-        let mut best = Best::new(i128::from(layer.values.score(top)) + self.instance.goal().map_or(0, |goal| goal.offset), []);
+        let mut best =
+            Best::new(i128::from(layer.values.score(top)) + self.instance.goal().map_or(0, |goal| goal.offset), []);
         for &state in ends.iter().filter(|_| self.counts) {
-            let value = |by: &crate::ir::By| (layer.keys[(state + 1) * plan.words - 1] as i64).wrapping_add(by.value.offset as i64);
+            let value = |by: &crate::ir::By| {
+                (layer.keys[(state + 1) * plan.words - 1] as i64).wrapping_add(by.value.offset as i64)
+            };
             *best.counts.entry(self.instance.by.as_ref().map_or(0, value)).or_default() += layer.values.count(state);
         }
         if let Some(history) = history {
@@ -104,7 +107,8 @@ impl<'a> Work<'a> {
         if self.instance.score.is_some() && standing.score() != best.map(|best| best.score.clone()) {
             return Err(Error::wrong("the frontier's optimum is not the value of the best board"));
         } else if !self.counts {
-            let unreached = best.map_or(Unreached::Any, |_| Unreached::refuting(standing.whole_score().map(|score| score + 1)));
+            let unreached =
+                best.map_or(Unreached::Any, |_| Unreached::refuting(standing.whole_score().map(|score| score + 1)));
             return Ok(if standing.is_satisfied() { Finish::Satisfied } else { Finish::NoneReaches(unreached, basis) });
         }
         let order = self.terms.iter().map(|term| &term.weight).sum::<UBig>();

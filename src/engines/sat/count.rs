@@ -58,7 +58,10 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
         }
         let basis = standing.basis_of_best(finish)?;
         if standing.best().is_none() {
-            return Ok(Finish::Counted(Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..standing.tally.clone() }, basis));
+            return Ok(Finish::Counted(
+                Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..standing.tally.clone() },
+                basis,
+            ));
         }
         assumes = basis.assumes;
     }
@@ -156,7 +159,12 @@ impl<'a> Enumeration<'a> {
         lowering.require_score(instance, score)?;
         // A variable that nothing depends on only multiplies the count.
         let roots = instance.conjuncts().into_iter().map(|bit| crate::ir::Atom::Bit(bit.positive()));
-        let goal = instance.goal().into_iter().chain(instance.by.as_ref().map(|by| &by.value)).flat_map(|goal| goal.terms()).map(|term| term.0);
+        let goal = instance
+            .goal()
+            .into_iter()
+            .chain(instance.by.as_ref().map(|by| &by.value))
+            .flat_map(|goal| goal.terms())
+            .map(|term| term.0);
         let mentioned = crate::ir::Supports::default().of_all(&instance.graph, roots.chain(goal));
         let matters =
             |&slot: &usize| group.is_some() || question.options.list || mentioned.binary_search(&(slot as u32)).is_ok();
@@ -203,7 +211,8 @@ impl Divisible for Enumeration<'_> {
     }
 
     fn finish(&self, found: &Partial, standing: &mut Standing) -> Result<Finish> {
-        standing.tally = Tally::of_counts(self.instance, found.best.values().flat_map(|best| best.counts.clone()).collect())?;
+        standing.tally =
+            Tally::of_counts(self.instance, found.best.values().flat_map(|best| best.counts.clone()).collect())?;
         Ok(Finish::Counted(standing.tally.clone(), self.basis.clone()))
     }
 }
@@ -217,7 +226,7 @@ fn enumerate(
     beat: &dyn Fn(u64) -> Result<()>,
     visit: &mut dyn FnMut(Vec<i64>) -> Result<()>,
 ) -> Result<()> {
-    // Each fresh solver counts its effort from zero, and a solution costs some too.
+    // Each fresh solver counts its effort from zero, and a solution costs some too, most of it in the referee.
     let spent = std::cell::Cell::new(0);
     let spend = |effort| beat(spent.replace(spent.get() + effort) + effort);
     let fresh = || {
@@ -240,7 +249,7 @@ fn enumerate(
             let Verdict::Satisfiable(assignment) = own.solve(&mut *solver, &assumptions)? else { break };
             found.push(literals.iter().map(|&lit| lit.negated_if(!assignment.holds(lit))).collect());
             visit(lowering.inputs.values(&assignment))?;
-            spend(own.cnf.len() as u64)?;
+            spend(5 * own.cnf.len() as u64)?;
         }
         own.cnf.add([!switch]);
         since_fresh += blocked;

@@ -35,7 +35,12 @@ pub fn objection_to_goal(instance: &Instance, mappings: &[Mapping], budget: &Bud
     first_objection(instance, &[], mappings, budget)
 }
 
-fn first_objection(instance: &Instance, roots: &[Root], mappings: &[Mapping], budget: &Budget) -> Result<Option<Objection>> {
+fn first_objection(
+    instance: &Instance,
+    roots: &[Root],
+    mappings: &[Mapping],
+    budget: &Budget,
+) -> Result<Option<Objection>> {
     let (mut graph, conjuncts) = (instance.graph.clone(), instance.conjuncts());
     let mut doubts: Vec<(&str, Bit)> = Vec::new();
     for mapping in mappings {

@@ -37,7 +37,11 @@ pub fn compile(rules: &Rules, problem: &Problem, by: Option<&str>, budget: &Budg
     let instance =
         Instance { variables, graph: evaluator.graph, roots, score, by, declared: rules.declared.clone(), warning };
     let read = instance.by.iter().flat_map(|by| by.value.terms()).map(|term| term.0);
-    if Supports::default().of_all(&instance.graph, read).last().is_some_and(|&slot| instance.variables.owner(slot as usize).is_helper) {
+    if Supports::default()
+        .of_all(&instance.graph, read)
+        .last()
+        .is_some_and(|&slot| instance.variables.owner(slot as usize).is_helper)
+    {
         return Err(Error::input("`--by` cannot depend on helpers, since a solution may have many values of them"));
     }
     problem.model.document.get("symmetry").map_or(Ok(()), |table| super::symmetry::check(&instance, table, budget))?;
@@ -49,7 +53,8 @@ fn compile_by(text: &str, problem: &Problem, evaluator: &mut Evaluator) -> Resul
     let label = format!("`--by {text}`");
     let expr = crate::lang::syntax::parse(text, &|_| 0..0).map_err(|error| error.context(&label));
     let formula = expr.and_then(|expr| problem.scope.bind(label, expr, &[]));
-    let value = formula.and_then(|formula| evaluator.run(&formula, &[], |_, value| value.linear())).map_err(Error::unplaced)?;
+    let value =
+        formula.and_then(|formula| evaluator.run(&formula, &[], |_, value| value.linear())).map_err(Error::unplaced)?;
     let (exists, below) = (evaluator.take_requirements(), evaluator.graph.bounds(&value).0 - 1);
     let missing = (exists != Bit::TRUE).then(|| i64::try_from(below).map_err(|_| Error::overflow())).transpose()?;
     Ok(By { value: evaluator.graph.choose(exists, &value, &Linear::constant(below)), missing })

@@ -69,7 +69,8 @@ impl Kind for Vars {
     }
 
     fn instance(&self, question: Question) -> Result<&Instance> {
-        let compile = || compile::compile(&self.rules, question.problem, question.options.by.as_deref(), question.budget);
+        let compile =
+            || compile::compile(&self.rules, question.problem, question.options.by.as_deref(), question.budget);
         self.instance.get().map_or_else(|| compile().map(|instance| self.instance.get_or_init(|| instance)), Ok)
     }
 
@@ -91,10 +92,10 @@ impl Boards for Vars {
         match referee::replay(&problem.scope, &self.rules, values(witness)?, budget) {
             // If the model itself compiles, it is the board that leaves something without a value.
             Err(error) if error.cause() == Cause::Valueless => {
-                {
-                self.instance.get().map_or_else(|| compile::compile(&self.rules, problem, None, budget).map(drop), |_| Ok(()))?;
+                self.instance
+                    .get()
+                    .map_or_else(|| compile::compile(&self.rules, problem, None, budget).map(drop), |_| Ok(()))?;
                 Err(error.because(Cause::Wrong))
-            }
             }
             value => Ok(value?.map(RBig::from)),
         }
@@ -119,7 +120,8 @@ impl Boards for Vars {
             return Ok(Witness::Values(shown));
         }
         referee::check_ranges(&self.rules, &shown)?;
-        let completed = engines::sat::completion(&compile::compile(&self.rules, problem, None, budget)?, &shown, budget)?;
+        let completed =
+            engines::sat::completion(&compile::compile(&self.rules, problem, None, budget)?, &shown, budget)?;
         completed
             .map(Witness::Values)
             .ok_or_else(|| Error::wrong("no values of the helpers make this board a solution"))
