@@ -72,3 +72,5 @@ pub const FRONTIER_VALUES: usize = 4096;
 pub const DIAGRAM: usize = 32_000_000;
 /// Bits in one of its states.
 pub const STATE_BITS: usize = 2048;
+/// Entries in the rows of a linear relaxation.
+pub const LINEAR_ENTRIES: usize = 2_000_000;

@@ -8,13 +8,14 @@ use serde_json::Value;
 
 use super::session;
 use crate::budget::Progress;
-use crate::diagnostic::{Cause, Error, Result};
+use crate::diagnostic::{Cause, Error, Result, optional};
+use crate::engines::linear;
 use crate::engines::sat::{self, COVER_PROOF, Refutation, cover, proof_name};
 use crate::files;
 use crate::lang::Model;
-use crate::run::{Basis, Command, Engine, Evidence, Finish, Options, Outcome, Question, Standing, Unreached};
+use crate::run::{Basis, Command, Engine, Evidence, Finish, Options, Outcome, Question, Recipe, Standing, Unreached};
 use crate::sat::{Cube, Lit, Solver, Varisat, Verdict, lrat};
-use crate::store::{self, Certificate, Claim, Format, sealed};
+use crate::store::{self, Certificate, Claim, Dual, Format, sealed};
 
 pub const MODEL_FILE: &str = "model.toml";
 const MANIFEST_FILE: &str = "certificate.json";
@@ -25,9 +26,18 @@ pub fn prove(question: Question, folder: &Path) -> Result<Outcome> {
     let (method, is_new) = (question.method()?, !folder.exists());
     claim_folder(question, folder)?;
     let proved = Standing::new(question, Engine::Sat).and_then(|mut standing| {
-        let refuted = method.find_board(&mut standing).and_then(|()| sat::refute(&mut standing, Some(folder)));
-        let certified = refuted.and_then(|refutation| finish(&standing, refutation, folder));
-        standing.engine = Engine::Sat;
+        let certified = method.find_board(&mut standing).and_then(|()| match settling_dual(&standing)? {
+            Some(dual) => {
+                standing.engine = Engine::Linear;
+                write(&standing, question.options.recipe(), &[], Some(dual), folder)
+            }
+            None => {
+                sat::refute(&mut standing, Some(folder)).and_then(|refutation| finish(&standing, refutation, folder))
+            }
+        });
+        if certified.is_ok() {
+            standing.forget_ceiling();
+        }
         standing.conclude(certified)
     });
     let is_finished = folder.join(MANIFEST_FILE).exists();
@@ -41,6 +51,19 @@ pub fn prove(question: Question, folder: &Path) -> Result<Outcome> {
         let _ = std::fs::remove_file(folder.join(OWNER_FILE));
     }
     proved
+}
+
+/// A dual that rules out all that is better than the board, if one is found soon. Options for SAT ask for its proofs.
+fn settling_dual(standing: &Standing) -> Result<Option<Dual>> {
+    let (question, options) = (standing.question, standing.question.options);
+    let is_open = options.engine != Engine::Sat && !options.asks_for_sat() && question.inherited().is_none();
+    let Some(score) = standing.score_to_refute().filter(|_| is_open && !standing.is_satisfied()) else {
+        return Ok(None);
+    };
+    let Some(instance) = optional(question.problem.kind.instance(question))? else { return Ok(None) };
+    let budget = if options.engine == Engine::Linear { question.budget.clone() } else { question.spare_budget() };
+    let relaxed = linear::relax(instance, &mut linear::Clock::new(&budget, &|_| Ok(()))).ok().flatten();
+    Ok(relaxed.filter(|relaxed| relaxed.0 < score).map(|relaxed| relaxed.1))
 }
 
 /// The folder must be new or empty, or hold only what this very proof has left there.
@@ -69,10 +92,23 @@ fn claim_folder(question: Question, folder: &Path) -> Result<()> {
     files::write(&folder.join(OWNER_FILE), owner.as_bytes())
 }
 
-/// Given the proof of each cube in `folder`: proves the cover, checks everything, and writes the manifest last.
-pub fn finish(standing: &Standing, refutation: Refutation, folder: &Path) -> Result<Finish> {
-    let (question, problem, Refutation { recipe, cubes, .. }) =
-        (standing.question, standing.question.problem, refutation);
+/// Given the proof of each cube in `folder`: proves the cover, and then writes the certificate.
+pub fn finish(standing: &Standing, Refutation { recipe, cubes, .. }: Refutation, folder: &Path) -> Result<Finish> {
+    let (question, problem) = (standing.question, standing.question.problem);
+    if cubes.iter().any(|cube| !cube.is_empty()) {
+        let cnf = problem.kind.encode(question, standing.score_to_refute(), recipe)?.cnf;
+        let verdict =
+            Varisat::default().solve(&cover(&cnf, &cubes), &[], Some(&folder.join(COVER_PROOF)), question.budget)?;
+        if let Verdict::Satisfiable(_) = verdict {
+            return Err(Error::wrong("the cubes do not cover every solution"));
+        }
+    }
+    write(standing, recipe, &cubes, None, folder)
+}
+
+/// Checks everything, and writes the manifest last.
+fn write(standing: &Standing, recipe: Recipe, cubes: &[Cube], dual: Option<Dual>, folder: &Path) -> Result<Finish> {
+    let (question, problem) = (standing.question, standing.question.problem);
     let value = standing.best().and_then(|best| best.integer());
     let claim = match (question.options.target, value) {
         (Some(target), Some(value)) if standing.is_satisfied() => {
@@ -84,14 +120,6 @@ pub fn finish(standing: &Standing, refutation: Refutation, folder: &Path) -> Res
         (None, Some(value)) => Claim::Optimal { value },
         (target, _) => Claim::Infeasible { target },
     };
-    if cubes.iter().any(|cube| !cube.is_empty()) {
-        let cnf = problem.kind.encode(question, standing.score_to_refute(), recipe)?.cnf;
-        let verdict =
-            Varisat::default().solve(&cover(&cnf, &cubes), &[], Some(&folder.join(COVER_PROOF)), question.budget)?;
-        if let Verdict::Satisfiable(_) = verdict {
-            return Err(Error::wrong("the cubes do not cover every solution"));
-        }
-    }
     let (boards, witness) =
         (problem.kind.boards()?, standing.best().filter(|_| !matches!(claim, Claim::Infeasible { .. })));
     let manifest = Certificate {
@@ -102,6 +130,7 @@ pub fn finish(standing: &Standing, refutation: Refutation, folder: &Path) -> Res
         claim,
         recipe: recipe.into(),
         cubes: cubes.iter().map(|cube| cube.iter().map(|lit| lit.to_dimacs()).collect()).collect(),
+        dual,
     };
     let (_, finish) = check(question, &manifest, folder)?;
     files::write(&folder.join(MODEL_FILE), problem.model.stored_text().as_bytes())?;
@@ -124,7 +153,8 @@ fn check<'q>(question: Question<'q>, manifest: &Certificate, folder: &Path) -> R
     let witness = manifest.witness.as_ref().map(|json| boards.read_json(problem, json)).or(empty.flatten().map(Ok));
     let witness = witness.map(|witness| problem.check(witness?, budget));
     let best = witness.transpose().map_err(|error| error.context("the witness"))?;
-    let standing = Standing::holding(question, Engine::Sat, best);
+    let standing =
+        Standing::holding(question, if manifest.dual.is_some() { Engine::Linear } else { Engine::Sat }, best);
     match (&manifest.claim, standing.best().map(|best| best.integer())) {
         (Claim::Satisfiable, Some(None)) if standing.is_satisfied() => return Ok((standing, Finish::Satisfied)),
         (Claim::Optimal { value }, Some(Some(attained))) if *value != attained => {
@@ -134,6 +164,13 @@ fn check<'q>(question: Question<'q>, manifest: &Certificate, folder: &Path) -> R
         _ => return Err(Error::wrong("the claim does not fit the model and the witness")),
     }
     let score = standing.score_to_refute();
+    if let Some(dual) = &manifest.dual {
+        let bound = linear::check(problem.kind.instance(question)?, dual, budget)?;
+        return match score.filter(|&score| bound < score) {
+            Some(score) => Ok((standing, Finish::NoneReaches(Unreached::AtLeast(score), linear::basis()))),
+            None => Err(Error::wrong(format!("the dual leaves room for the value {}", bound * problem.sign()))),
+        };
+    }
     let encoding = problem.kind.encode(question, score, manifest.recipe.into())?;
     let cubes: Vec<Cube> =
         manifest.cubes.iter().map(|cube| cube.iter().copied().map(Lit::from_dimacs).collect()).collect();

@@ -5,12 +5,11 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::symmetry::exchange;
+use super::symmetry::{check_entries, exchange};
 use super::{Instance, Key, Mapping, Variables};
 use crate::board::{Cell, Permutation};
 use crate::budget::Budget;
-use crate::diagnostic::{Error, Result};
-use crate::limits;
+use crate::diagnostic::Result;
 
 /// What `count --up-to-symmetry` treats as the same.
 pub struct Group {
@@ -24,13 +23,6 @@ pub struct Group {
 
 /// Equal for the images of one solution, and for no others: values, and the marks of a pattern that may be shifted.
 pub type Class = (Vec<i64>, Vec<(usize, Key, i64)>);
-
-pub(super) fn check_entries(entries: usize) -> Result<()> {
-    match entries > limits::SYMMETRY_ENTRIES {
-        true => Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells")),
-        false => Ok(()),
-    }
-}
 
 /// Adds to `group` all that `generators` lead to from its members.
 fn close(group: &mut IndexSet<Permutation, FxBuildHasher>, generators: &[Permutation], budget: &Budget) -> Result<()> {

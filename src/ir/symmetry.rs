@@ -7,7 +7,8 @@ use itertools::Itertools;
 use super::{Graph, Index, Instance, Key, Keys, Mapping, Relabelling, Variable, Variables};
 use crate::board::{Board, Cell, Freedom, Permutation};
 use crate::budget::Budget;
-use crate::diagnostic::{Result, optional};
+use crate::diagnostic::{Error, Result, optional};
+use crate::limits;
 
 /// How many nodes and slots may be renamed in all, and how many symmetries broken.
 const EFFORT: usize = 3_000_000;
@@ -39,6 +40,13 @@ pub struct Symmetries {
 impl Symmetries {
     pub fn is_empty(&self) -> bool {
         self.slots.is_empty() && self.values.is_empty()
+    }
+}
+
+pub(super) fn check_entries(entries: usize) -> Result<()> {
+    match entries > limits::SYMMETRY_ENTRIES {
+        true => Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells")),
+        false => Ok(()),
     }
 }
 
@@ -154,7 +162,7 @@ impl Instance {
                 |(&cell, &image): (&Cell, &u32)| board.is_clue(cell) == board.is_clue(cells[image as usize]);
             if !self.declared.reads_clues || cells.iter().zip(&images).all(keeps_clue) {
                 group.extend(variables.moving_cells(&images));
-                super::group::check_entries(group.len() * variables.slots() / variables.list.len())?;
+                check_entries(group.len() * variables.slots() / variables.list.len())?;
             }
         }
         Ok(group)
@@ -180,6 +188,21 @@ impl Instance {
         Ok(symmetries)
     }
 
+    /// The board's symmetries that are shown to hold, alone or with an exchange of two like variables.
+    pub fn board_symmetries(&self, budget: &Budget) -> Result<Vec<Permutation>> {
+        let candidates = self.motions_with_swaps(budget)?;
+        self.shown_to_hold(&mut self.graph.clone(), candidates.unique().take(MOST / 2), budget)
+    }
+
+    fn motions_with_swaps(&self, budget: &Budget) -> Result<impl Iterator<Item = Permutation>> {
+        let (variables, size) = (&*self.variables, self.variables.list.len());
+        let pairs = (0..size).array_combinations().filter(|&[a, b]| variables.list[a].is_like(&variables.list[b]));
+        let swaps =
+            [(0..size).collect()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
+        let motions = optional(self.board_group(budget))?.unwrap_or_default();
+        Ok(motions.into_iter().cartesian_product(swaps).map(|(slots, swap)| variables.swapped(&slots, &swap)))
+    }
+
     /// The declared values, and the exchanges of two declared indices, the nearest first. Compiling has checked them.
     pub fn declared_symmetries(&self, budget: &Budget) -> Result<Symmetries> {
         let (things, mut slots) = (&self.declared.indices, Vec::new());
@@ -194,16 +217,11 @@ impl Instance {
     /// Besides the declared ones, tries the board's symmetries, alone and with each exchange of two like variables;
     /// then those exchanges alone, and exchanges of neighbouring lines.
     pub fn find_symmetries(&self, graph: &mut Graph, budget: &Budget) -> Result<Symmetries> {
-        let (variables, size) = (&*self.variables, self.variables.list.len());
-        let mut symmetries = self.declared_symmetries(budget)?;
+        let (variables, mut symmetries) = (&*self.variables, self.declared_symmetries(budget)?);
         if graph.len() > EFFORT / 16 {
             return Ok(symmetries);
         }
-        let pairs = (0..size).array_combinations().filter(|&[a, b]| variables.list[a].is_like(&variables.list[b]));
-        let swaps =
-            [(0..size).collect()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
-        let cells = optional(self.board_group(budget))?.unwrap_or_default();
-        let moved = cells.iter().cartesian_product(&swaps).map(|(slots, swap)| variables.swapped(slots, swap));
+        let moved = self.motions_with_swaps(budget)?;
         let exchanged = line_exchanges(&variables.board).map_while(|cells| variables.moving_cells(&cells));
         symmetries.slots.extend(self.shown_to_hold(graph, moved.chain(exchanged).unique(), budget)?);
         Ok(symmetries)

@@ -39,6 +39,8 @@ pub fn fields(outcome: &Outcome) -> Value {
                     .map(|by| by.iter().map(|(value, count)| (value, count.to_string())).collect::<Vec<_>>())
             ),
         ),
+        ("board_engine", json!(outcome.credits[0].filter(|_| outcome.board().is_some()))),
+        ("bound_engine", json!(outcome.credits[1].filter(|_| tally.is_none()))),
         ("nodes", json!(outcome.nodes)),
         match &outcome.verdict {
             Verdict::Stopped { reason, .. } => ("reason", json!(reason)),

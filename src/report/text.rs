@@ -94,7 +94,12 @@ impl Display for Outcome {
             writeln!(f, "assumes:  {}", self.assumes().join(", "))?;
         }
         let nodes = self.nodes.map_or(String::new(), |nodes| format!(", {nodes} nodes"));
-        writeln!(f, "engine:   {}{nodes}, {:.2} s", self.engine, self.seconds)?;
+        let engines = match self.credits.map(|engine| engine.filter(|_| self.tally().is_none())) {
+            [Some(board), Some(bound)] if board != bound => format!("{board} for the board, {bound} for the bound"),
+            [Some(own), _] | [_, Some(own)] if self.status() == crate::Status::Stopped => own.to_owned(),
+            _ => self.engine.to_owned(),
+        };
+        writeln!(f, "engine:   {engines}{nodes}, {:.2} s", self.seconds)?;
         for ((value, count), row) in self.tally().into_iter().flat_map(|tally| tally.by.iter().flatten()).zip(0..) {
             writeln!(f, "{:<10}{value}: {count}", if row == 0 { "by value:" } else { "" })?;
         }

@@ -29,8 +29,8 @@ pub trait Method: Send + Sync {
     }
 
     /// How this engine joins a race that another has begun, if it has a chance there.
-    fn entrant<'q>(&self, _: Question<'q>) -> Option<Entrant<'q>> {
-        None
+    fn entrants<'q>(&self, _: Question<'q>) -> Vec<Entrant<'q>> {
+        Vec::new()
     }
 
     /// The task of a split. `standing` gains what is known before that starts.
@@ -70,6 +70,6 @@ impl<'a> Question<'a> {
     pub fn rivals(self, own: Engine) -> Vec<Entrant<'a>> {
         let is_open = self.options.engine == Engine::Auto && !self.options.asks_for_sat();
         let others = self.problem.kind.methods().into_iter().filter(|method| is_open && method.engine() != own);
-        others.filter_map(|method| method.entrant(self)).collect()
+        others.flat_map(|method| method.entrants(self)).collect()
     }
 }

@@ -23,6 +23,10 @@ pub enum Engine {
     Beam,
     /// Dynamic programming over the variables in order.
     Frontier,
+    /// Good boards for `[vars]` models, with no bound.
+    Local,
+    /// A bound from a linear relaxation, and boards by rounding it.
+    Linear,
 }
 
 impl Engine {
@@ -33,6 +37,8 @@ impl Engine {
             Engine::Search => "search",
             Engine::Beam => "beam",
             Engine::Frontier => "frontier",
+            Engine::Local => "local",
+            Engine::Linear => "linear",
         }
     }
 }

@@ -76,6 +76,8 @@ pub struct Outcome {
     pub(crate) bounds: [Option<RBig>; 2],
     pub(crate) target: Option<i64>,
     pub(crate) engine: &'static str,
+    /// The engines behind the board and the bound.
+    pub(crate) credits: [Option<&'static str>; 2],
     pub(crate) nodes: Option<u64>,
     pub(crate) warnings: Vec<String>,
     pub(crate) seconds: f64,
@@ -91,6 +93,7 @@ impl Outcome {
             bounds: [None, None],
             target: None,
             engine,
+            credits: [None; 2],
             nodes: None,
             warnings: Vec::new(),
             seconds: 0.0,

@@ -1,7 +1,7 @@
 //! Running several engines on one question, until one of them settles it.
 //!
 //! They share their boards and bounds through the standing. With fewer threads than racers they take turns, which
-//! end by effort and not by the clock, so that a run on one thread can be repeated exactly.
+//! end by effort and not by the clock, so that a run on one thread can be repeated. Only the linear solver goes by the clock.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -53,6 +53,7 @@ struct Turns {
 pub struct Lane<'l, 'r, 'q> {
     race: &'l Race<'r, 'q>,
     racer: usize,
+    engine: Engine,
     turn: u64,
     /// The threads held, and the effort at which the turn ends.
     held: Mutex<(usize, u64)>,
@@ -70,7 +71,9 @@ impl<'r, 'q> Lane<'_, 'r, 'q> {
     }
 
     pub fn standing(&self) -> MutexGuard<'_, &'r mut Standing<'q>> {
-        lock(&self.race.standing)
+        let mut standing = lock(&self.race.standing);
+        standing.acting = Some(self.engine);
+        standing
     }
 
     /// How many threads the racer may use in this turn.
@@ -120,7 +123,7 @@ impl Race<'_, '_> {
 
     /// Returns why the racer gave up, if it did.
     fn run(&self, racer: usize, Entrant { engine, turn, run }: Entrant) -> Option<Error> {
-        let lane = Lane { race: self, racer, turn, held: Mutex::default() };
+        let lane = Lane { race: self, racer, engine, turn, held: Mutex::default() };
         lane.enter(1, turn);
         let ended = catch_unwind(AssertUnwindSafe(|| self.budget.check().and_then(|()| run(&lane))));
         let failed = |_| Err(Error::wrong(format!("the {} engine failed; this is a bug in Quadrille", engine.name())));
@@ -164,6 +167,8 @@ pub fn race<'q>(standing: &mut Standing<'q>, own: Vec<Entrant>, effort: Option<u
         }
         race.run(0, first)
     });
+    lock(&race.standing).acting = None;
+    lock(&race.standing).check_waiting(true)?;
     let Some((engine, end)) = lock(&race.end).take() else {
         question.budget.check()?;
         return Err(reason.expect("a racer that does not end the race has given up"));

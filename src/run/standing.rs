@@ -1,5 +1,7 @@
 //! The best board and bound so far, and the one place where they become a claim.
 
+use std::time::{Duration, Instant};
+
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
@@ -12,12 +14,21 @@ use crate::budget::{Budget, Progress};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::store;
 
+/// A replay that is quicker than this is never put off.
+const SLOW_REPLAY: Duration = Duration::from_millis(5);
+
 /// Scores are values, negated if they are minimised. Without a goal every solution scores 0.
 pub struct Standing<'a> {
     pub question: Question<'a>,
     /// The engine that the outcome will name.
     pub engine: Engine,
+    /// In a race, the engine that has the standing in hand; and those behind the board and the ceiling.
+    pub(super) acting: Option<Engine>,
+    credits: [Option<Engine>; 2],
     best: Option<Checked>,
+    /// A better board that waits for the referee, with its score and its finder; and when the referee is next due.
+    waiting: Option<(i128, Witness, Option<Engine>)>,
+    due: Instant,
     /// No board scores more.
     ceiling: Option<(i128, Basis)>,
     /// What a count has reached so far.
@@ -40,14 +51,27 @@ impl<'a> Standing<'a> {
             let basis = Basis { evidence: Evidence::Refuted, assumes: assumes.collect() };
             standing.ceiling = Some((parse_number(&score)?, basis));
         }
-        standing.saves = true;
+        (standing.saves, standing.credits) = (true, [None; 2]);
         // Better to learn now that the file cannot be written than after the work.
         standing.save().map(|()| standing)
     }
 
     pub fn holding(question: Question<'a>, engine: Engine, best: Option<Checked>) -> Standing<'a> {
         let tally = Tally { boards: question.options.list.then(Vec::new), ..Tally::default() };
-        Standing { question, engine, best, ceiling: None, tally, nodes: None, warnings: Vec::new(), saves: false }
+        Standing {
+            question,
+            engine,
+            acting: None,
+            credits: [None; 2],
+            waiting: None,
+            due: Instant::now(),
+            best,
+            ceiling: None,
+            tally,
+            nodes: None,
+            warnings: Vec::new(),
+            saves: false,
+        }
     }
 
     pub fn best(&self) -> Option<&Checked> {
@@ -110,7 +134,43 @@ impl<'a> Standing<'a> {
 
     /// Keeps an engine's witness if it is better.
     pub fn offer(&mut self, found: Witness) -> Result<()> {
-        if self.keep(Some(self.replay(found)?)) { self.announce() } else { Ok(()) }
+        if !self.keep(Some(self.replay(found)?)) {
+            return Ok(());
+        }
+        self.credits[0] = Some(self.acting.unwrap_or(self.engine));
+        self.announce()
+    }
+
+    /// For a racer that finds many boards in a row. A slow referee gets a fifth of the time, and sees only the latest.
+    pub fn offer_scored(&mut self, score: i128, found: Witness) -> Result<()> {
+        if Some(score) > self.claimed_score() {
+            self.waiting = Some((score, found, self.acting));
+        }
+        self.check_waiting(Instant::now() >= self.due)
+    }
+
+    /// The score to beat. Its board may not have been replayed yet.
+    pub fn claimed_score(&self) -> Option<i128> {
+        self.whole_score().max(self.waiting.as_ref().map(|waiting| waiting.0))
+    }
+
+    /// Has the waiting board replayed, if that is due or could settle the question.
+    pub fn check_waiting(&mut self, is_due: bool) -> Result<()> {
+        let enough = self.ceiling().into_iter().chain(self.target_score()).min();
+        let Some((score, found, finder)) =
+            self.waiting.take_if(|waiting| is_due || enough.is_some_and(|enough| waiting.0 >= enough))
+        else {
+            return Ok(());
+        };
+        let (began, acting) = (Instant::now(), std::mem::replace(&mut self.acting, finder));
+        self.offer(found)?;
+        (self.acting, self.due) =
+            (acting, if began.elapsed() < SLOW_REPLAY { began } else { began + 5 * began.elapsed() });
+        if self.whole_score() < Some(score) {
+            Err(Error::wrong("a board is worth less than the engine that found it says"))
+        } else {
+            Ok(())
+        }
     }
 
     fn keep(&mut self, checked: Option<Checked>) -> bool {
@@ -134,7 +194,8 @@ impl<'a> Standing<'a> {
         if self.ceiling().is_some_and(|known| known <= ceiling) {
             return Ok(());
         }
-        self.ceiling = Some((ceiling, basis.clone()));
+        (self.ceiling, self.credits[1]) = (Some((ceiling, basis.clone())), Some(self.acting.unwrap_or(self.engine)));
+        self.check_waiting(false)?;
         self.announce()
     }
 
@@ -154,9 +215,7 @@ impl<'a> Standing<'a> {
     fn save(&self) -> Result<()> {
         let Some(checkpoint) = self.question.checkpoint.filter(|_| self.saves) else { return Ok(()) };
         // A stored ceiling has no room for other assumptions, and is not needed where there are any.
-        let is_storable = |basis: &Basis| {
-            basis.evidence == Evidence::Refuted && basis.assumes.iter().all(|&step| step <= Assumption::Symmetry)
-        };
+        let is_storable = |basis: &Basis| basis.assumes.iter().all(|&step| step <= Assumption::Symmetry);
         checkpoint.update(&self.question.setting(), |entry| {
             entry.best = self.best.as_ref().map(|best| best.witness().into());
             entry.ceiling =
@@ -181,12 +240,13 @@ impl<'a> Standing<'a> {
     }
 
     fn outcome(self, verdict: Verdict, bounds: [Option<RBig>; 2]) -> Outcome {
-        let Standing { question, engine, nodes, warnings, .. } = self;
+        let Standing { question, engine, nodes, warnings, credits, .. } = self;
         let (warnings, target) = (warnings.into_iter().unique().collect(), question.options.target);
         Outcome {
             verdict,
             bounds,
             nodes,
+            credits: credits.map(|engine| engine.map(Engine::name)),
             warnings,
             target,
             ..Outcome::stopped(&question.problem.model, engine.name(), "")
@@ -221,6 +281,10 @@ impl<'a> Standing<'a> {
         if let Finish::Counted(tally, _) = &finish {
             self.tally = tally.clone();
             finish = self.check_limit().map(|()| finish).or_else(Finish::from_stop)?;
+        }
+        if matches!(&finish, Finish::NoneReaches(refuted, _) if refuted.ceiling() != self.ceiling().map(RBig::from) || self.ceiling.is_none())
+        {
+            self.credits[1] = Some(self.engine);
         }
         let is_beaten = match &finish {
             Finish::NoneReaches(refuted, _) => self.score() > refuted.ceiling(),

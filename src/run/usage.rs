@@ -73,6 +73,16 @@ const USAGES: &[Usage] = &[
         ..usage("engine beam", &[Solve, Prove])
     },
     Usage {
+        is_given: |options| options.engine == Engine::Local,
+        refused_by: &[Count, Split],
+        ..usage("engine local", &[Solve, Prove])
+    },
+    Usage {
+        is_given: |options| options.engine == Engine::Linear,
+        refused_by: &[Count, Split],
+        ..usage("engine linear", &[Solve, Prove])
+    },
+    Usage {
         is_given: |options| options.by.is_some(),
         refused_by: &[Solve, Prove],
         lacks: |problem| {

@@ -1,6 +1,8 @@
 //! Propositional formulas, their solvers and their proofs. Nothing here knows of boards.
 
 mod bisect;
+#[cfg(feature = "cadical")]
+mod cadical;
 mod cnf;
 pub mod dimacs;
 mod external;
@@ -56,5 +58,9 @@ pub fn incremental_with_beat<'a>(
     budget: &'a Budget,
     beat: impl FnMut(u64) -> Result<()> + 'a,
 ) -> Box<dyn IncrementalSolver + 'a> {
-    Box::new(self::varisat::Incremental::with_beat(budget, beat))
+    #[cfg(feature = "cadical")]
+    use self::cadical::Incremental;
+    #[cfg(not(feature = "cadical"))]
+    use self::varisat::Incremental;
+    Box::new(Incremental::with_beat(budget, beat))
 }

@@ -151,6 +151,17 @@ pub struct Certificate {
     pub witness: Option<Value>,
     pub recipe: Recipe,
     pub cubes: Vec<Cube>,
+    /// In place of cubes and their proofs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dual: Option<Dual>,
+}
+
+/// Whole multiples of the score and of some rows of the linear relaxation, which are given by their places.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dual {
+    pub scale: u64,
+    pub multiples: Vec<(usize, u64)>,
 }
 
 impl Format for Checkpoint {
@@ -250,6 +261,6 @@ impl From<v1::Certificate> for Certificate {
     fn from(
         v1::Certificate { format, version, params, claim, witness, recipe, cubes }: v1::Certificate,
     ) -> Certificate {
-        Certificate { format, version, params, claim, witness, recipe: recipe.into(), cubes }
+        Certificate { format, version, params, claim, witness, recipe: recipe.into(), cubes, dual: None }
     }
 }

@@ -103,7 +103,10 @@ fn help_lists_no_option_that_the_command_refuses() {
         ("split --jobs 1 --out s", "--checkpoint c", "--checkpoint"),
     ] {
         sandbox.run(&format!("{command} A337663 {option}")).exits(2);
-        assert!(!sandbox.run(&format!("{command} --help")).exits(0).out.contains(shown), "{command} {option}");
+        assert!(
+            !sandbox.run(&format!("{command} --help")).exits(0).out.replace("see a summary", "").contains(shown),
+            "{command} {option}"
+        );
         sandbox.run("solve --help").says(shown);
     }
 }

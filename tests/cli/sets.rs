@@ -151,7 +151,7 @@ fn a_drawn_zero_is_a_clue_and_a_limit_stops_a_count() {
     let sandbox = Sandbox::with(model);
     assert_eq!(sandbox.json("count m.toml --up-to-symmetry")["group_order"], 1);
     assert_eq!(sandbox.json("count m.toml --limit 3")["value"], "2");
-    assert_eq!(sandbox.run("count A000170 -p n=30 --limit 2 --format json").exits(3).json()["lower"], "2");
+    assert_eq!(sandbox.run("count A000170 -p n=14 --limit 2 --format json").exits(3).json()["lower"], "2");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod machines;
 mod orbits;
 mod order;
 mod pace;
+mod pieces;
 mod plan;
 mod saving;
 mod sweep;
@@ -23,18 +24,27 @@ mod work;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::sat::{self, Sat};
 use crate::budget::Progress;
 use crate::diagnostic::{Cause, Error, Result, optional};
 use crate::ir::Group;
-use crate::run::{Command, Divisible, Engine, Entrant, Finish, Lane, Method, Partial, Question, Standing, Witness};
+use crate::run::{
+    Basis, Command, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Standing, Unreached,
+    Witness,
+};
 use crate::store::Task;
 use orbits::Term;
 use pace::Pace;
+pub use pieces::Neighbourhoods;
 use work::Work;
 
 /// An eighth of a solver's turn; see [`Pace::spend`].
 const TURN: u64 = 1 << 15;
+
+/// The most memory for a strip that only gives a bound.
+const STRIP_BYTES: usize = 256 << 20;
 
 pub struct Frontier;
 
@@ -73,6 +83,7 @@ fn answer(
     with_standing(&mut |standing| {
         standing.warnings.extend(question.problem.kind.instance(question)?.warning.clone());
         standing.adopt(&found)?;
+        standing.check_waiting(true)?;
         let mut finish = work.conclusion(&found, standing)?;
         if let (Finish::Counted(tally, _), true) = (&mut finish, options.list) {
             tally.boards = Some(listed(&found, group.as_ref(), standing)?);
@@ -112,6 +123,55 @@ fn run(standing: &mut Standing, counts: bool) -> Result<Finish> {
     finish.map_err(|error| if error.cause() == Cause::TooLarge { error.because(Cause::Stopped) } else { error })
 }
 
+/// Tries ever higher strips. Its turns are long while the bound keeps falling.
+fn bound_by_strips(question: Question, lane: &Lane) -> Result<Finish> {
+    let (instance, gave_up) =
+        (question.problem.kind.instance(question)?, Finish::GaveUp("strips give only a bound".into()));
+    // Once the optimum is known, what is left of a count is not for a bound to end.
+    let Some(score) =
+        instance.goal().filter(|_| question.command != Command::Count || lane.standing().settled().is_none())
+    else {
+        return Ok(gave_up);
+    };
+    let (mut strips, basis) =
+        (pieces::Strips::new(instance, score), Basis { evidence: Evidence::Exhausted, assumes: Vec::new() });
+    let (mut pace, mut margins) = (Pace::new(question, lane.budget(), 1, Some(lane)), vec![false, true]);
+    (pace.memory, pace.is_partial) = (pace.memory.min(STRIP_BYTES), true);
+    pace.favoured_until.set(if question.options.time_limit.is_some() { 1 << 22 } else { 0 });
+    let heights = (1..strips.lines())
+        .map(|height| strips.lines().div_ceil(strips.lines().div_ceil(height)))
+        .dedup()
+        .collect_vec();
+    for height in heights.into_iter().filter(|&height| height < instance.variables.slots()) {
+        for has_margin in margins.clone() {
+            let ceiling = match strips.bound(height, has_margin, &pace) {
+                Err(error) if matches!(error.cause(), Cause::TooLarge | Cause::Stopped) => {
+                    lane.budget().check()?;
+                    margins.retain(|&other| other != has_margin);
+                    continue;
+                }
+                ceiling => ceiling?,
+            };
+            let mut standing = lane.standing();
+            let Some(ceiling) = ceiling else {
+                return Ok(if question.command == Command::Count {
+                    gave_up
+                } else {
+                    Finish::NoneReaches(Unreached::Any, basis)
+                });
+            };
+            if standing.ceiling().is_none_or(|known| ceiling < known) {
+                pace.favoured_until.set(pace.favoured_until.get().max(3 * pace.spent()));
+            }
+            standing.lower_ceiling(ceiling, &basis)?;
+            if let Some(finish) = standing.settled() {
+                return Ok(finish);
+            }
+        }
+    }
+    Ok(gave_up)
+}
+
 impl Method for Frontier {
     fn engine(&self) -> Engine {
         Engine::Frontier
@@ -119,7 +179,9 @@ impl Method for Frontier {
 
     /// A count that is saved or split cannot be raced for, so it goes by the plan's own guess.
     fn is_called_for(&self, question: Question) -> Result<bool> {
-        let is_long = question.checkpoint.is_some() || question.session.command == Command::Split;
+        // With a goal, the race comes first, and a checkpoint keeps its best board and bound.
+        let is_long = (question.checkpoint.is_some() && question.problem.sense().is_none())
+            || question.session.command == Command::Split;
         if question.command != Command::Count
             || !is_long
             || question.options.asks_for_sat()
@@ -144,7 +206,7 @@ impl Method for Frontier {
         if standing.question.inherited().is_some() { Ok(()) } else { run(standing, false).map(drop) }
     }
 
-    fn entrant<'q>(&self, question: Question<'q>) -> Option<Entrant<'q>> {
+    fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
         let race = move |lane: &Lane| {
             let (question, counts) =
                 (Question { budget: lane.budget(), checkpoint: None, ..question }, question.command == Command::Count);
@@ -154,7 +216,11 @@ impl Method for Frontier {
             let pace = Pace::new(question, lane.budget(), 1, Some(lane));
             answer(question, counts, classes, &pace, &mut |conclude| conclude(&mut lane.standing()))
         };
-        Some(Entrant::new(Engine::Frontier, TURN, race))
+        let bounding = question
+            .problem
+            .sense()
+            .map(|_| Entrant::new(Engine::Frontier, TURN, move |lane| bound_by_strips(question, lane)));
+        [Entrant::new(Engine::Frontier, TURN, race)].into_iter().chain(bounding).collect()
     }
 
     fn task(&self, standing: &mut Standing) -> Result<Task> {

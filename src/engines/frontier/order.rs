@@ -38,6 +38,11 @@ pub type Ranking = Vec<(usize, u32)>;
 impl Order {
     /// For the assignments that `term` leaves as they are. One place serves all the slots of an orbit.
     pub fn new(instance: &Instance, ranking: &Ranking, term: &Term) -> Result<Order> {
+        Order::fixing(instance, ranking, term, &[])
+    }
+
+    /// The same, with some slots held to one value.
+    pub fn fixing(instance: &Instance, ranking: &Ranking, term: &Term, fixed: &[Option<i64>]) -> Result<Order> {
         let (variables, mut places) = (&instance.variables, Vec::new());
         if let Some(wide) =
             variables.list.iter().find(|v| v.width() > limits::FRONTIER_VALUES as u128 && !v.slots.is_empty())
@@ -50,7 +55,10 @@ impl Order {
         }
         let mut sources: Vec<Option<Source>> = vec![None; variables.slots()];
         for &(first, anchor) in ranking {
-            if sources[first].is_some() {
+            if let Some(&Some(value)) = fixed.get(first) {
+                sources[first] = Some(Source { place: 0, values: [value].into() });
+                continue;
+            } else if sources[first].is_some() {
                 continue;
             }
             let orbit = std::iter::successors(Some(first), |&slot| {

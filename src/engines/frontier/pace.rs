@@ -23,6 +23,9 @@ pub struct Pace<'a> {
     share: Cell<u64>,
     /// The effort that is thought to be left.
     pub outlook: Cell<f64>,
+    /// Whether the work cannot end the race. Its turns are then long only until it has spent so much.
+    pub is_partial: bool,
+    pub favoured_until: Cell<u64>,
 }
 
 /// A lane, without its lifetimes.
@@ -49,7 +52,18 @@ impl Racing for Lane<'_, '_, '_> {
 impl<'a> Pace<'a> {
     pub fn new(question: Question, budget: &'a Budget, threads: usize, lane: Option<&'a dyn Racing>) -> Pace<'a> {
         let (spent, rival, share, outlook) = (Cell::new(0), Cell::new(0.0), Cell::new(1), Cell::new(f64::INFINITY));
-        Pace { budget, memory: question.options.memory_cap(), threads, lane, spent, rival, share, outlook }
+        Pace {
+            budget,
+            memory: question.options.memory_cap(),
+            threads,
+            lane,
+            spent,
+            rival,
+            share,
+            outlook,
+            is_partial: false,
+            favoured_until: Cell::new(0),
+        }
     }
 
     pub fn is_racing(&self) -> bool {
@@ -77,6 +91,7 @@ impl<'a> Pace<'a> {
         self.rival.set(self.rival.get() + (8 * BEAT / self.share.get()) as f64);
         let (ratio, solutions) = (self.outlook.get() / (self.rival.get() + spent as f64 + 3e5), lane.solutions());
         self.share.set(match ratio {
+            _ if self.is_partial => 1 + 5 * u64::from(spent < self.favoured_until.get()),
             _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => 128,
             _ if ratio < 8.0 => 8,
             _ => 1,

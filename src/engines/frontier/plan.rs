@@ -173,7 +173,12 @@ impl Plan {
     /// The value in each slot, after these choices.
     pub fn values(&self, choices: &[u16]) -> Vec<i64> {
         let picks = self.picks.iter().zip(choices).flat_map(|(picks, &choice)| &picks[choice as usize]).collect_vec();
-        self.sources.iter().map(|source| source.values[*picks[source.place as usize] as usize]).collect()
+        self.sources
+            .iter()
+            .map(|source| {
+                source.values[if source.values.len() == 1 { 0 } else { *picks[source.place as usize] as usize }]
+            })
+            .collect()
     }
 }
 

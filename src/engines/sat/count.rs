@@ -63,6 +63,7 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
                 basis,
             ));
         }
+        standing.lower_ceiling(standing.whole_score().expect("there is a best board"), &basis)?;
         assumes = basis.assumes;
     }
     let score = standing.whole_score().filter(|_| instance.score.is_some());

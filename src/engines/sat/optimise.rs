@@ -4,9 +4,9 @@
 
 use super::encode::{self, Lowering};
 use crate::diagnostic::{Cause, Error, Result};
-use crate::ir::{Atom, Bit, Graph, Instance, Linear, Symmetries, Wide};
-use crate::run::{Basis, Engine, Entrant, Evidence, Finish, Lane, Reading, Standing, Unreached, race};
-use crate::sat::{self, IncrementalSolver, Lit, Verdict};
+use crate::ir::{Atom, Bit, Graph, Instance, Interpreter, Linear, Symmetries, Wide};
+use crate::run::{Basis, Engine, Entrant, Evidence, Finish, Lane, Reading, Standing, Unreached, Witness, race};
+use crate::sat::{self, Assignment, IncrementalSolver, Lit, Verdict};
 
 /// The effort of one turn, for the climber and for the descender.
 const TURNS: [u64; 2] = [1 << 18, 1 << 17];
@@ -91,10 +91,16 @@ type Strategy<'g> = fn(&Goal<'g>, &Lane, &mut Lowering, &mut dyn IncrementalSolv
 /// The best score and the ceiling.
 fn bounds(lane: &Lane) -> (Option<Wide>, Wide) {
     let standing = lane.standing();
-    (standing.whole_score(), standing.ceiling().expect("the goal's own bounds give a ceiling"))
+    (standing.claimed_score(), standing.ceiling().expect("the goal's own bounds give a ceiling"))
 }
 
 impl Goal<'_> {
+    fn offer(&self, lane: &Lane, lowering: &Lowering, assignment: &Assignment) -> Result<()> {
+        let values = lowering.inputs.values(assignment);
+        let score = Interpreter::new(&lowering.graph, &values).sum(self.score);
+        lane.standing().offer_scored(score, Witness::Values(values))
+    }
+
     fn climb(&self, lane: &Lane, lowering: &mut Lowering, solver: &mut dyn IncrementalSolver) -> Result<Finish> {
         lowering.break_symmetries(self.symmetries);
         loop {
@@ -113,7 +119,7 @@ impl Goal<'_> {
             }?;
             match (lowering.solve(solver, &[assumption])?, target) {
                 (Verdict::Satisfiable(assignment), _) => {
-                    lane.standing().offer(lowering.inputs.witness(&assignment))?;
+                    self.offer(lane, lowering, &assignment)?;
                     if bounds(lane).0 < target {
                         return Err(Error::wrong("the solver's board falls short of its target"));
                     }
@@ -157,7 +163,7 @@ impl Goal<'_> {
             let core = match lowering.solve(solver, &assumptions)? {
                 Verdict::Unsatisfiable => solver.core(&lowering.cnf, &assumptions)?,
                 Verdict::Satisfiable(assignment) => {
-                    lane.standing().offer(lowering.inputs.witness(&assignment))?;
+                    self.offer(lane, lowering, &assignment)?;
                     if waiting.is_empty() {
                         break;
                     }

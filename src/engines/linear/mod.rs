@@ -1,0 +1,160 @@
+//! Bounds from a linear relaxation. A solver in floating point only suggests the multiples of the rows; [`dual::bound`]
+//! says what they prove.
+
+mod dive;
+mod dual;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, SolveOutcome};
+
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result};
+use crate::ir::{Atom, Instance, Linear, Wide};
+use crate::run::{
+    Assumption, Basis, Command, Engine, Entrant, Evidence, Finish, Lane, Method, Question, Standing, Witness, race,
+};
+use crate::store::Dual;
+
+const TURN: u64 = 1 << 16;
+/// The solver is resumed after so long.
+const SLICE: Duration = Duration::from_millis(10);
+/// Dives that may end below the bound, before the other engines are left to it.
+const DIVES: usize = 40;
+/// Multiples are rounded to this. It has small factors, so that simple fractions come out exactly.
+const SCALE: u64 = 720_720 << 16;
+
+pub struct Relaxation;
+
+/// The solver cannot count its own effort, so its time stands for that.
+pub struct Clock<'a> {
+    budget: &'a Budget,
+    /// Is told the effort so far.
+    beat: &'a dyn Fn(u64) -> Result<()>,
+    spent: u64,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(budget: &'a Budget, beat: &'a dyn Fn(u64) -> Result<()>) -> Clock<'a> {
+        Clock { budget, beat, spent: 0 }
+    }
+
+    /// Runs the solver to its end, a slice at a time. `None` if it fails or finds no solution.
+    fn finish(
+        &mut self,
+        start: impl FnOnce() -> std::result::Result<SolveOutcome, microlp::Error>,
+    ) -> Result<Option<Solution>> {
+        let (mut began, mut outcome) = (Instant::now(), start());
+        loop {
+            let until = self.spent + began.elapsed().as_nanos() as u64 / 100;
+            while self.spent < until {
+                self.spent = until.min(self.spent + TURN);
+                self.budget.check().and_then(|()| (self.beat)(self.spent))?;
+            }
+            match outcome {
+                Ok(SolveOutcome::Solution(solution)) => return Ok(Some(solution)),
+                Ok(interrupted) => (began, outcome) = (Instant::now(), interrupted.resume()),
+                Err(_) => return Ok(None),
+            }
+        }
+    }
+}
+
+pub fn basis() -> Basis {
+    Basis { evidence: Evidence::Certified, assumes: vec![Assumption::Encoding] }
+}
+
+/// The bound on the score that `dual` proves, against rows made afresh.
+pub fn check(instance: &Instance, dual: &Dual, budget: &Budget) -> Result<Wide> {
+    let score = instance.goal().ok_or_else(|| Error::wrong("a dual needs a goal"))?;
+    dual::bound(&instance.graph, score, &rows::rows(instance, budget)?, dual)
+}
+
+/// The best dual, and its bound. `None` if the solver fails or finds no solution.
+pub fn relax(instance: &Instance, clock: &mut Clock) -> Result<Option<(Wide, Dual)>> {
+    let Some(score) = instance.goal() else { return Ok(None) };
+    let rows = rows::rows(instance, clock.budget)?;
+    // The dual problem: each column, counted from its lower end, is paid for at its width wherever its factor is positive.
+    let (mut problem, mut columns) =
+        (Problem::new(OptimizationDirection::Minimize), BTreeMap::<Atom, (Vec<_>, f64)>::new());
+    let at_lows = |row: &Linear| {
+        row.offset + row.terms().iter().map(|&(atom, factor)| factor * instance.graph.atom_bounds(atom).0).sum::<Wide>()
+    };
+    let multiples: Vec<_> = rows.iter().map(|row| problem.add_var(at_lows(row) as f64, (0.0, f64::INFINITY))).collect();
+    for (row, &multiple) in rows.iter().zip(&multiples) {
+        row.terms()
+            .iter()
+            .for_each(|&(atom, factor)| columns.entry(atom).or_default().0.push((multiple, factor as f64)));
+    }
+    score.terms().iter().for_each(|&(atom, factor)| columns.entry(atom).or_default().1 = factor as f64);
+    for (atom, (mut terms, own)) in columns {
+        let (low, high) = instance.graph.atom_bounds(atom);
+        terms.push((problem.add_var((high - low) as f64, (0.0, f64::INFINITY)), -1.0));
+        problem.add_constraint(terms, ComparisonOp::Le, -own);
+    }
+    problem.set_time_limit(SLICE);
+    let Some(solution) = clock.finish(|| problem.solve())? else { return Ok(None) };
+    let rounded = multiples.iter().map(|&multiple| (solution.var_value(multiple) * SCALE as f64).round() as u64);
+    let dual = Dual { scale: SCALE, multiples: rounded.enumerate().filter(|entry| entry.1 > 0).collect() };
+    Ok(Some((dual::bound(&instance.graph, score, &rows, &dual)?, dual)))
+}
+
+/// Lowers the ceiling, and then dives for a board that reaches it, if the best so far is near.
+fn run(question: Question, lane: &Lane) -> Result<Finish> {
+    let (instance, gave_up) =
+        (question.problem.kind.instance(question)?, Finish::GaveUp("the relaxation's bound is not reached".into()));
+    let is_near = std::cell::Cell::new(question.options.time_limit.is_some());
+    let beat = |spent: u64| lane.beat_for(spent, if is_near.get() { 6 } else { 1 });
+    let clock = &mut Clock::new(lane.budget(), &beat);
+    // Once the optimum is known, what is left of a count is not this engine's to end.
+    let is_late = question.command == Command::Count && lane.standing().settled().is_some();
+    let relaxed = if is_late { None } else { relax(instance, clock)? };
+    let Some(((ceiling, _), score)) = relaxed.zip(instance.goal()) else { return Ok(gave_up) };
+    lane.standing().lower_ceiling(ceiling, &basis())?;
+    let (mut rng, mut diver) = (fastrand::Rng::with_seed(question.options.seed), None);
+    for _ in 0..DIVES {
+        let known = lane.standing().claimed_score();
+        is_near.set(
+            question.options.engine == Engine::Linear
+                || known.is_none_or(|known| 4 * (ceiling - known) <= ceiling.abs()),
+        );
+        if !is_near.get() || lane.standing().settled().is_some() {
+            break;
+        } else if diver.is_none() {
+            diver = dive::Diver::new(instance, score, &rows::rows(instance, lane.budget())?, clock)?;
+        }
+        let Some(diver) = &diver else { break };
+        if let Some((score, values)) = diver.dive(ceiling, &mut rng, clock)? {
+            lane.standing().offer_scored(score, Witness::Values(values))?;
+        }
+    }
+    Ok(lane.standing().settled().unwrap_or(gave_up))
+}
+
+impl Method for Relaxation {
+    fn engine(&self) -> Engine {
+        Engine::Linear
+    }
+
+    fn solve(&self, standing: &mut Standing) -> Result<Finish> {
+        let question = standing.question;
+        match self.entrants(question) {
+            own if own.is_empty() => Err(Error::input("`--engine linear` needs a goal to maximize or minimize")),
+            own => race(standing, own, None),
+        }
+    }
+
+    fn find_board(&self, standing: &mut Standing) -> Result<()> {
+        self.solve(standing).or_else(Finish::from_stop).map(drop)
+    }
+
+    fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
+        Vec::from_iter(
+            question.problem.sense().map(|_| Entrant::new(Engine::Linear, TURN, move |lane| run(question, lane))),
+        )
+    }
+}
