@@ -47,6 +47,9 @@ pub enum Progress {
     /// A unit of work is done. `best` is the best value so far.
     #[non_exhaustive]
     Units { done: u64, total: u64, best: Option<String> },
+    /// A search has ruled out all that is nearer than this, and so many positions take so many bytes.
+    #[non_exhaustive]
+    Distance { distance: u64, positions: u64, bytes: u64 },
     /// A step of a sweep is done, and so many states take so many bytes.
     #[non_exhaustive]
     Layer { done: u64, total: u64, states: u64, bytes: u64 },

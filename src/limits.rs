@@ -74,3 +74,7 @@ pub const DIAGRAM: usize = 32_000_000;
 pub const STATE_BITS: usize = 2048;
 /// Entries in the rows of a linear relaxation.
 pub const LINEAR_ENTRIES: usize = 2_000_000;
+/// Moves of a puzzle, over all the cases of `for`.
+pub const MOVES: usize = 200_000;
+/// Bits in a position, for breadth-first search.
+pub const POSITION_BITS: usize = 1024;

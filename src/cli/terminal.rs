@@ -46,6 +46,14 @@ impl Meter {
             Progress::Units { done, total, best } => {
                 self.advance(done, total, best.map_or(String::new(), |best| format!(", best {best:.24}")))
             }
+            Progress::Distance { distance, positions, bytes } => {
+                let (bar, ..) = self.bar.get_or_insert_with(|| (ProgressBar::new_spinner(), Instant::now(), 0));
+                bar.set_message(format!(
+                    "distance {distance}, {} positions, {}",
+                    HumanCount(positions),
+                    HumanBytes(bytes)
+                ));
+            }
             Progress::Layer { done, total, states, bytes } => {
                 self.advance(done, total, format!(", {} states, {}", HumanCount(states), HumanBytes(bytes)))
             }

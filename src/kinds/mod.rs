@@ -1,6 +1,7 @@
 //! The kinds of problem. Each folder holds one: its keys, its referee, its witnesses, and the engines that serve it alone.
 
 pub mod game;
+pub mod puzzle;
 pub mod stones;
 pub mod vars;
 pub mod walk;
@@ -16,7 +17,7 @@ use crate::lang::keys::{self, Key};
 use crate::lang::{Item, Model, Reader};
 use crate::run::{Kind, Problem};
 
-const REGISTER: [Entry; 4] = [stones::ENTRY, game::ENTRY, walk::ENTRY, vars::ENTRY];
+const REGISTER: [Entry; 5] = [stones::ENTRY, game::ENTRY, walk::ENTRY, puzzle::ENTRY, vars::ENTRY];
 
 /// How a kind is recognised and read.
 pub struct Entry {
@@ -32,8 +33,9 @@ pub struct Entry {
 
 type Read = (Arc<Board>, Box<dyn Kind>);
 
-pub static KEYS: LazyLock<Vec<Key>> =
-    LazyLock::new(|| keys::SHARED.iter().chain(REGISTER.iter().flat_map(|entry| entry.keys)).copied().collect());
+pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    keys::SHARED.iter().chain(REGISTER.iter().flat_map(|entry| entry.keys)).copied().unique_by(|key| key.name).collect()
+});
 
 pub fn read(model: &Model, budget: &Budget) -> Result<Problem> {
     let document = &*model.document;

@@ -79,6 +79,9 @@ impl Item {
     }
 
     fn check_keys(&self, known: &[Key]) -> Result<()> {
+        for (name, keys) in known.iter().filter_map(|key| Some((key.name, key.grandchildren()?))) {
+            self.entries_of(name)?.iter().try_for_each(|table| table.check_keys(keys))?;
+        }
         for entry in self.entries()? {
             match known.iter().find(|key| key.name == entry.name) {
                 Some(key) => key.children().map_or(Ok(()), |children| entry.check_keys(children))?,

@@ -21,13 +21,15 @@ pub enum Shape {
     Table(&'static [Key]),
     /// A table whose keys the user chooses.
     Names,
+    /// The same, of tables that have these keys.
+    Each(&'static [Key]),
 }
 
 pub const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
     Key { name, shape, about }
 }
 
-use Shape::{Expression, Flag, FlagOrList, List, Names, OneOf, Table, Text};
+use Shape::{Each, Expression, Flag, FlagOrList, List, Names, OneOf, Table, Text};
 
 /// The newest version of the model format.
 pub const FORMAT: i64 = 1;
@@ -62,6 +64,11 @@ impl Key {
         if let Table(keys) = self.shape { Some(keys) } else { None }
     }
 
+    /// The keys that each of this table's own tables may have.
+    pub fn grandchildren(&self) -> Option<&'static [Key]> {
+        if let Each(keys) = self.shape { Some(keys) } else { None }
+    }
+
     fn schema(&self) -> Value {
         let expression = json!({"type": ["string", "integer", "boolean", "array"]});
         let mut schema = match self.shape {
@@ -72,6 +79,7 @@ impl Key {
             FlagOrList => json!({"type": ["boolean", "array"], "items": {"enum": ["x", "y", "z"]}}),
             List => json!({"type": "array"}),
             Table(keys) => table_schema(keys),
+            Each(keys) => json!({"type": "object", "additionalProperties": table_schema(keys)}),
             Names => json!({"type": "object", "additionalProperties": expression}),
         };
         schema["description"] = self.about.into();

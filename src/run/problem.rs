@@ -49,6 +49,8 @@ pub enum Answer {
     Best(Sense),
     /// The greatest of some fractions.
     BestFraction,
+    /// One whole number, with nothing to choose.
+    Number,
     /// One fraction, with nothing to choose.
     Fraction,
     /// A term for each of many cells.
@@ -121,7 +123,7 @@ impl Problem {
         match self.kind.answer() {
             Answer::Best(sense) => Some(sense),
             Answer::BestFraction => Some(Sense::Maximize),
-            Answer::Solution | Answer::Fraction | Answer::Sequence => None,
+            Answer::Solution | Answer::Number | Answer::Fraction | Answer::Sequence => None,
         }
     }
 

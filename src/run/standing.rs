@@ -199,6 +199,13 @@ impl<'a> Standing<'a> {
         self.announce()
     }
 
+    /// For a bound that falls thousands of times a second: it is neither announced nor saved.
+    pub fn note_ceiling(&mut self, ceiling: i128, basis: &Basis) {
+        if self.ceiling().is_none_or(|known| ceiling < known) {
+            (self.ceiling, self.credits[1]) = (Some((ceiling, basis.clone())), Some(self.engine));
+        }
+    }
+
     /// For a bound that is to be another solver's alone.
     pub fn forget_ceiling(&mut self) {
         self.ceiling = None;

@@ -24,7 +24,7 @@ const TURN: u64 = 1 << 16;
 /// The solver is resumed after so long.
 const SLICE: Duration = Duration::from_millis(10);
 /// Dives that may end below the bound, before the other engines are left to it.
-const DIVES: usize = 40;
+const DIVES: usize = 60;
 /// Multiples are rounded to this. It has small factors, so that simple fractions come out exactly.
 const SCALE: u64 = 720_720 << 16;
 
@@ -103,34 +103,35 @@ pub fn relax(instance: &Instance, clock: &mut Clock) -> Result<Option<(Wide, Dua
     Ok(Some((dual::bound(&instance.graph, score, &rows, &dual)?, dual)))
 }
 
-/// Lowers the ceiling, and then dives for a board that reaches it, if the best so far is near.
+/// Lowers the ceiling, and then dives for a board that reaches it.
 fn run(question: Question, lane: &Lane) -> Result<Finish> {
     let (instance, gave_up) =
         (question.problem.kind.instance(question)?, Finish::GaveUp("the relaxation's bound is not reached".into()));
-    let is_near = std::cell::Cell::new(question.options.time_limit.is_some());
-    let beat = |spent: u64| lane.beat_for(spent, if is_near.get() { 6 } else { 1 });
+    let is_near = std::cell::Cell::new(false);
+    let beat = |spent: u64| lane.beat_for(spent, if is_near.get() { 24 } else { 2 });
     let clock = &mut Clock::new(lane.budget(), &beat);
     // Once the optimum is known, what is left of a count is not this engine's to end.
     let is_late = question.command == Command::Count && lane.standing().settled().is_some();
     let relaxed = if is_late { None } else { relax(instance, clock)? };
     let Some(((ceiling, _), score)) = relaxed.zip(instance.goal()) else { return Ok(gave_up) };
     lane.standing().lower_ceiling(ceiling, &basis())?;
-    let (mut rng, mut diver) = (fastrand::Rng::with_seed(question.options.seed), None);
-    for _ in 0..DIVES {
-        let known = lane.standing().claimed_score();
-        is_near.set(
-            question.options.engine == Engine::Linear
-                || known.is_none_or(|known| 4 * (ceiling - known) <= ceiling.abs()),
-        );
-        if !is_near.get() || lane.standing().settled().is_some() {
-            break;
-        } else if diver.is_none() {
+    let (mut rng, mut diver, mut dives) = (fastrand::Rng::with_seed(question.options.seed), None, 0);
+    // Each dive that ends near the bound earns a few more.
+    let mut chances = 2;
+    while chances > 0 && lane.standing().settled().is_none() {
+        if diver.is_none() {
             diver = dive::Diver::new(instance, score, &rows::rows(instance, lane.budget())?, clock)?;
         }
         let Some(diver) = &diver else { break };
-        if let Some((score, values)) = diver.dive(ceiling, &mut rng, clock)? {
-            lane.standing().offer_scored(score, Witness::Values(values))?;
-        }
+        let found = diver.dive(ceiling, &mut rng, clock)?;
+        is_near.set(
+            found.as_ref().is_some_and(|found| ceiling - found.0 <= (ceiling.abs() / 12).max(1) && ceiling.abs() > 12),
+        );
+        dives += 1;
+        chances = if is_near.get() && dives < DIVES { 3 } else { chances - 1 };
+        found
+            .into_iter()
+            .try_for_each(|(score, values)| lane.standing().offer_scored(score, Witness::Values(values)))?;
     }
     Ok(lane.standing().settled().unwrap_or(gave_up))
 }

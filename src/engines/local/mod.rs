@@ -91,12 +91,12 @@ impl Host for Runner<'_, '_, '_, '_> {
         if self.is_settled() || (options.engine == Engine::Local && options.time_limit.is_none() && is_idle) {
             return Err(Error::stopped(NO_BOUND));
         }
-        let is_lively = self.spent < 3 * self.improved_at + (1 << 16);
+        let is_lively = self.spent < 3 * self.improved_at + (1 << 16) || known.is_none();
         self.lane.beat_for(
             self.spent,
-            match (options.time_limit.is_some(), is_lively) {
-                (true, true) => 16,
-                (true, false) => 8,
+            match (options.time_limit.is_some() && self.spent > 1 << 19, is_lively) {
+                (true, true) => 30,
+                (true, false) => 20,
                 (false, true) => 4,
                 (false, false) => 1,
             },

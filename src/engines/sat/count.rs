@@ -11,8 +11,8 @@ use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Group, Instance, Interpreter, Symmetries};
 use crate::run::{
-    Basis, Best, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Recipe, Standing,
-    Tally, Witness, complete, race,
+    Basis, Best, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Recipe, RecipeName,
+    Standing, Tally, Witness, complete, race,
 };
 use crate::sat::{self, Branching, Cube, Lit, Verdict};
 use crate::store::{Task, Unit};
@@ -216,6 +216,18 @@ impl Divisible for Enumeration<'_> {
             Tally::of_counts(self.instance, found.best.values().flat_map(|best| best.counts.clone()).collect())?;
         Ok(Finish::Counted(standing.tally.clone(), self.basis.clone()))
     }
+}
+
+/// Every solution; `None` if there are more than `most`.
+pub fn solutions(instance: &Instance, most: usize, budget: &Budget) -> Result<Option<Vec<Vec<i64>>>> {
+    let (lowering, mut found) =
+        (encode::lower(instance, instance.graph.clone(), RecipeName::NEWEST, budget)?, Vec::new());
+    let literals = lowering.inputs.slots.iter().flat_map(encode::Input::literals).collect_vec();
+    let ended = enumerate(&lowering, &literals, Cube::new(), budget, &|_| Ok(()), &mut |values| {
+        found.push(values);
+        if found.len() > most { Err(Error::stopped("there are too many")) } else { budget.check() }
+    });
+    if found.len() > most { Ok(None) } else { ended.map(|()| Some(found)) }
 }
 
 /// Visits each solution of `cube` once, telling solutions apart by `literals` alone.

@@ -9,7 +9,7 @@ mod optimise;
 mod refute;
 
 pub use conflict::{completion, conflict};
-pub use count::counting_group;
+pub use count::{counting_group, solutions};
 pub use cubes::{COVER_PROOF, Cubes, cover, proof_name};
 pub use refute::{Refutation, refute, split_task};
 

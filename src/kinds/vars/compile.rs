@@ -3,13 +3,13 @@
 use super::rules::Rules;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Bit, By, Instance, Linear, Root, Supports};
-use crate::lang::eval::Evaluator;
+use crate::ir::{Bit, By, Instance, Linear, Root, Supports, Variables};
+use crate::lang::eval::{Evaluator, Formula, Scope};
 use crate::lang::short_side_warning;
 use crate::run::Problem;
 
-pub fn compile(rules: &Rules, problem: &Problem, by: Option<&str>, budget: &Budget) -> Result<Instance> {
-    let (scope, variables) = (&problem.scope, rules.variables.clone());
+/// An evaluator in which each slot is a node of its graph.
+pub fn symbolic<'a>(variables: &Variables, scope: &'a Scope, budget: &'a Budget) -> Result<Evaluator<'a>> {
     let mut evaluator = Evaluator::new(scope, budget);
     let slots = (0..variables.slots()).map(|slot| {
         budget.check_at(slot as u64)?;
@@ -18,11 +18,19 @@ pub fn compile(rules: &Rules, problem: &Problem, by: Option<&str>, budget: &Budg
     });
     let slots = slots.collect::<Result<_>>()?;
     evaluator.assign(slots);
-    let mut roots = Vec::new();
-    for (name, formula) in &rules.constraints {
-        let parts = [evaluator.constraint(formula)?, evaluator.take_requirements()];
-        roots.push(Root { name: name.clone(), bit: evaluator.graph.and(parts), origin: scope.origin(formula) });
-    }
+    Ok(evaluator)
+}
+
+pub fn root(evaluator: &mut Evaluator, scope: &Scope, name: &str, formula: &Formula) -> Result<Root> {
+    let parts = [evaluator.constraint(formula)?, evaluator.take_requirements()];
+    Ok(Root { name: name.to_owned(), bit: evaluator.graph.and(parts), origin: scope.origin(formula) })
+}
+
+pub fn compile(rules: &Rules, problem: &Problem, by: Option<&str>, budget: &Budget) -> Result<Instance> {
+    let (scope, variables) = (&problem.scope, rules.variables.clone());
+    let mut evaluator = symbolic(&variables, scope, budget)?;
+    let roots = rules.constraints.iter().map(|(name, formula)| root(&mut evaluator, scope, name, formula));
+    let mut roots = roots.collect::<Result<Vec<_>>>()?;
     let mut score = None;
     if let Some((sense, goal)) = &rules.goal {
         score = Some((evaluator.run(goal, &[], |_, value| Ok(&value.linear()? * sense.sign()))?, scope.origin(goal)));

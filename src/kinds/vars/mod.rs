@@ -3,15 +3,15 @@
 mod arrays;
 mod compile;
 mod explain;
-mod json;
+pub mod json;
 mod lines;
-mod picture;
+pub mod picture;
 mod referee;
 mod rules;
 mod symmetry;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 mod threshold;
 mod variables;
 
@@ -27,7 +27,9 @@ use crate::engines;
 use crate::figure::Scene;
 use crate::ir::Instance;
 use crate::run::{Answer, Boards, Encoding, Kind, Method, Outcome, Problem, Question, Recipe, Witness};
-use rules::Rules;
+pub use compile::{root, symbolic};
+pub use referee::replay;
+pub use rules::{CONSTRAINTS, Rules, SCALARS, SYMMETRY, VARS};
 
 pub const ENTRY: Entry = Entry {
     tables: &["vars", "scalars"],

@@ -11,13 +11,19 @@ use crate::lang::keys::Shape::{Expression, Names, Table, Text};
 use crate::lang::keys::{Key, key};
 use crate::run::Sense;
 
+pub const VARS: Key =
+    key("vars", Names, "Arrays over the cells, or \"name[SET]\" over any set: \"bool\", or a range such as \"1..n\".");
+pub const SCALARS: Key = key("scalars", Names, "Variables with no index.");
+pub const CONSTRAINTS: Key = key("constraints", Names, "Named conditions on the variables.");
+pub const SYMMETRY: Key = key("symmetry", Table(symmetry::KEYS), "What else is the same.");
+
 pub const KEYS: &[Key] = &[
-    key("vars", Names, "Arrays over the cells, or \"name[SET]\" over any set: \"bool\", or a range such as \"1..n\"."),
-    key("scalars", Names, "Variables with no index."),
+    VARS,
+    SCALARS,
     key("helpers", Names, "Arrays that are not printed, counted or compared."),
-    key("constraints", Names, "Named conditions on the variables."),
+    CONSTRAINTS,
     key("goal", Table(GOAL), "What to optimise."),
-    key("symmetry", Table(symmetry::KEYS), "What else is the same."),
+    SYMMETRY,
 ];
 
 const GOAL: &[Key] = &[

@@ -65,22 +65,45 @@ impl<'a> Evaluator<'a> {
         arguments: &[i64],
         finish: impl FnOnce(&mut Self, Value) -> Result<T>,
     ) -> Result<T> {
+        self.run_on(formula, arguments.iter().map(|&value| Value::Int(value)), finish)
+    }
+
+    /// The same, with arguments of any type.
+    pub fn run_with<T>(
+        &mut self,
+        formula: &Formula,
+        arguments: &[Value],
+        finish: impl FnOnce(&mut Self, Value) -> Result<T>,
+    ) -> Result<T> {
+        self.run_on(formula, arguments.iter().cloned(), finish)
+    }
+
+    fn run_on<T>(
+        &mut self,
+        formula: &Formula,
+        arguments: impl Iterator<Item = Value>,
+        finish: impl FnOnce(&mut Self, Value) -> Result<T>,
+    ) -> Result<T> {
         self.meter.restart();
         self.spend(1)?;
-        let value = self.enter(formula, arguments.iter().map(|&value| Value::Int(value)));
+        let value = self.enter(formula, arguments);
         let finished = value.and_then(|value| finish(self, value));
         finished.map_err(|error| error.at(&formula.expr.span).context(&formula.label).within(&self.scope.source))
     }
 
-    /// The truth of a constraint. Unlike Python, this refuses a list.
     pub fn constraint(&mut self, formula: &Formula) -> Result<Bit> {
-        self.run(formula, &[], |this, value| match value {
+        self.run(formula, &[], Evaluator::as_condition)
+    }
+
+    /// The truth of a constraint's value. Unlike Python, this refuses a list.
+    pub fn as_condition(&mut self, value: Value) -> Result<Bit> {
+        match value {
             Value::List(_) | Value::Guarded(_) | Value::Lazy(_) | Value::Tuple(_) => {
                 Err(Error::input("this is a list, not a condition: did you forget `all(...)`?"))
             }
-            _ if value.is_number() => this.truth(&value),
+            _ if value.is_number() => self.truth(&value),
             _ => Err(value.is_not("a condition")),
-        })
+        }
     }
 
     /// The conjunction of the requirements met since the last call.

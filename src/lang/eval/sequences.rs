@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn guarded_items(&mut self, sequence: &Value) -> Result<Vec<(Bit, Value)>> {
+    pub fn guarded_items(&mut self, sequence: &Value) -> Result<Vec<(Bit, Value)>> {
         let items = match sequence {
             Value::Guarded(items) => items.to_vec(),
             _ => self.items(sequence)?.iter().map(|item| (Bit::TRUE, item.clone())).collect(),

@@ -1,0 +1,187 @@
+//! The tables `[puzzle]` and `[moves]`, and what they compile to.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Error, Result};
+use crate::ir::{Bit, Instance, Linear, Root};
+use crate::kinds::vars::{self, Rules as Positions};
+use crate::lang::eval::{Evaluator, Formula, Value};
+use crate::lang::keys::Shape::{Each, Expression, Table, Text};
+use crate::lang::keys::{Key, key};
+use crate::lang::syntax::{self, Clause, Expr, Form, Name, Pattern};
+use crate::lang::{Item, Reader};
+use crate::limits;
+
+pub const KEYS: &[Key] = &[
+    key("puzzle", Table(PUZZLE), "A start, and perhaps a finish, for moves between positions."),
+    key("moves", Each(MOVE), "The kinds of move, by name."),
+    vars::VARS,
+    vars::SCALARS,
+    vars::CONSTRAINTS,
+    vars::SYMMETRY,
+];
+
+const PUZZLE: &[Key] = &[
+    key("start", Expression, "What holds in the first position."),
+    key("finish", Expression, "What holds in the last. Without it, the farthest position is sought."),
+];
+
+const MOVE: &[Key] = &[
+    key("for", Text, "The tail of a comprehension: one move for each of its cases."),
+    key("if", Expression, "When the move may be made."),
+    key("set", Expression, "Pairs of a variable and its new value."),
+];
+
+/// One table of `[moves]`.
+pub struct Family {
+    pub name: String,
+    /// The names that `for` binds.
+    pub names: Vec<String>,
+    pub condition: Formula,
+    pub changes: Formula,
+}
+
+/// One case of a family.
+pub struct Move {
+    pub family: Arc<Family>,
+    pub arguments: Vec<Value>,
+    /// It may be made, and keeps each variable in its range. The constraints are not in this.
+    pub guard: Bit,
+    /// By slot. A pair that variables leave out of `set` writes the old value.
+    pub writes: Vec<(u32, Linear)>,
+    /// For each pair of `set` in order: when it is there, and its slot, unless its variable has only one value.
+    pub targets: Vec<(Bit, Option<u32>)>,
+}
+
+pub struct Rules {
+    pub positions: Positions,
+    pub start: Formula,
+    pub finish: Option<Formula>,
+    pub moves: Vec<Move>,
+    /// Its roots are the constraints.
+    pub instance: Instance,
+    pub is_start: Root,
+    pub is_finish: Option<Root>,
+}
+
+fn names<'p>(pattern: &'p Pattern, found: &mut Vec<&'p Name>) {
+    match pattern {
+        Pattern::Name(name) => found.push(name),
+        Pattern::Tuple(parts, _) => parts.iter().for_each(|part| names(part, found)),
+    }
+}
+
+/// The names that `for` binds, and their values in each case.
+fn cases(reader: &Reader, item: &Item) -> Result<(Vec<String>, Vec<Vec<Value>>)> {
+    const HEAD: &str = "[0 for ";
+    let (text, mut bound) = (item.text()?, Vec::new());
+    let (locate, inside) = (item.locator(text), |at: usize| at.saturating_sub(HEAD.len()).min(text.len()));
+    let parsed = syntax::parse(&format!("{HEAD}{text}]"), &|span| locate(inside(span.start)..inside(span.end)));
+    let Expr { form: Form::Comprehension(_, clauses), span } = parsed.map_err(|error| item.blame(error))? else {
+        return Err(item.error("write the tail of a comprehension, such as \"c in cells\""));
+    };
+    clauses.iter().for_each(|clause| {
+        if let Clause::For(pattern, _) = clause {
+            names(pattern, &mut bound)
+        }
+    });
+    let bound = bound.into_iter().unique_by(|name| &name.text).cloned().collect_vec();
+    let parts = bound.iter().map(|name| Expr { span: name.span.clone(), form: Form::Name(name.clone()) }).collect();
+    let all = Form::Comprehension(Box::new(Expr { form: Form::Tuple(parts), span: span.clone() }), clauses);
+    let formula = reader.scope.bind(format!("`{}`", item.path), Expr { form: all, span }, &[])?;
+    if formula.uses_variables {
+        return Err(item.error("the cases cannot depend on variables; put that condition in `if`"));
+    }
+    let cases = Evaluator::new(&reader.scope, reader.budget).run(&formula, &[], |evaluator, list| {
+        evaluator.items(&list)?.iter().map(|case| Ok(evaluator.items(case)?.to_vec())).collect()
+    })?;
+    Ok((bound.into_iter().map(|name| name.text).collect(), cases))
+}
+
+/// The pairs of a `set`: when each is there, its variable, and its new value.
+pub fn pairs(evaluator: &mut Evaluator, list: &Value) -> Result<Vec<(Bit, Value, Value)>> {
+    let pair = |(guard, pair): (Bit, Value)| match &pair {
+        Value::Tuple(parts) | Value::List(parts) if parts.len() == 2 && parts.iter().all(Value::is_number) => {
+            Ok((guard, parts[0].clone(), parts[1].clone()))
+        }
+        _ => Err(Error::input("write a list of pairs of a variable and a number, such as \"[(q[c], 1)]\"")),
+    };
+    evaluator.guarded_items(list)?.into_iter().map(pair).collect()
+}
+
+fn compile(
+    evaluator: &mut Evaluator,
+    positions: &Positions,
+    family: &Arc<Family>,
+    arguments: Vec<Value>,
+) -> Result<Move> {
+    let (variables, mut conditions) =
+        (&positions.variables, vec![evaluator.run_with(&family.condition, &arguments, Evaluator::as_condition)?]);
+    let (mut writes, mut targets) = (Vec::<(u32, Linear)>::new(), Vec::new());
+    // As in Python, `set` is not looked at where `if` is false outright.
+    if conditions[0] != Bit::FALSE {
+        evaluator.run_with(&family.changes, &arguments, |evaluator, list| {
+            for (is_there, variable, value) in pairs(evaluator, &list)? {
+                let (old, graph) = (variable.linear()?, &mut evaluator.graph);
+                let slot = if let (&[(atom, 1)], 0) = (old.terms(), old.offset) { graph.slot_of(atom) } else { None };
+                let is_fixed =
+                    variables.list.iter().any(|own| own.width() == 1 && old.as_constant() == Some(own.low.into()));
+                if slot.is_none() && !is_fixed {
+                    return Err(Error::input(
+                        "only a variable can be set, and its subscript cannot depend on variables",
+                    ));
+                } else if let Some(slot) = slot.filter(|slot| writes.iter().any(|write| write.0 == *slot)) {
+                    return Err(Error::input(format!("{} is set twice", variables.slot_name(slot as usize))));
+                }
+                let (new, (low, high)) = (graph.choose(is_there, &value.linear()?, &old), graph.bounds(&old));
+                conditions.extend([graph.at_least(&new, low), graph.at_most(&new, high)]);
+                writes.extend(slot.map(|slot| (slot, new)));
+                targets.push((is_there, slot));
+            }
+            Ok(())
+        })?;
+    }
+    conditions.push(evaluator.take_requirements());
+    writes.sort();
+    Ok(Move { family: family.clone(), arguments, guard: evaluator.graph.and(conditions), writes, targets })
+}
+
+impl Rules {
+    pub fn read(reader: &mut Reader, table: &Item) -> Result<Rules> {
+        let (positions, document) = (Positions::read(reader)?, reader.model.document.clone());
+        if let Some(item) = ["values", "translate"].into_iter().find_map(|key| document.get("symmetry")?.get(key)) {
+            return Err(item.error("a puzzle's symmetries can only move its variables"));
+        }
+        let start = reader.formula(table.require("start")?, &[])?;
+        let finish = table.get("finish").map(|item| reader.formula(item, &[])).transpose()?;
+        let (mut evaluator, mut moves) =
+            (vars::symbolic(&positions.variables, &reader.scope, reader.budget)?, Vec::new());
+        let mut root = |name: &str, formula| vars::root(&mut evaluator, &reader.scope, name, formula);
+        let roots = positions.constraints.iter().map(|(name, formula)| root(name, formula)).collect::<Result<_>>()?;
+        let (is_start, is_finish) =
+            (root("start", &start)?, finish.as_ref().map(|finish| root("finish", finish)).transpose()?);
+        for item in document.entries_of("moves")? {
+            let (names, cases) =
+                item.get("for").map_or(Ok((Vec::new(), vec![Vec::new()])), |item| cases(reader, item))?;
+            let bind = |item: &Item| reader.formula(item, &names.iter().map(String::as_str).collect_vec());
+            let (condition, changes) = (bind(&item.get_or("if", "True"))?, bind(item.require("set")?)?);
+            if moves.len() + cases.len() > limits::MOVES {
+                return Err(item.blame(Error::too_large("the puzzle", limits::MOVES, "moves")));
+            }
+            let family = Arc::new(Family { name: item.name.clone(), names, condition, changes });
+            cases
+                .into_iter()
+                .try_for_each(|case| compile(&mut evaluator, &positions, &family, case).map(|own| moves.push(own)))?;
+        }
+        moves.retain(|own| own.guard != Bit::FALSE);
+        let (variables, declared) = (
+            positions.variables.clone(),
+            crate::ir::Declared { reads_clues: reader.scope.reads_clues(), ..positions.declared.clone() },
+        );
+        let instance =
+            Instance { variables, graph: evaluator.graph, roots, score: None, by: None, declared, warning: None };
+        Ok(Rules { positions, start, finish, moves, instance, is_start, is_finish })
+    }
+}
