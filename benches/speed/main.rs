@@ -3,6 +3,7 @@
 //! The program runs as its users run it, start-up included, and both sides must give the same answer.
 
 mod grundy;
+mod solitaire;
 mod stones;
 mod transfer;
 
@@ -52,6 +53,11 @@ fn main() {
     let strip =
         |length: u32| program(&format!("count A231377 -p n={length} --engine frontier --format json"), "status");
     let races: Vec<(&str, Side, Side)> = vec![
+        (
+            "puzzle: A112737 on one thread, against a plain search",
+            count("A112737 --up-to-symmetry --threads 1"),
+            Box::new(|| solitaire::positions().to_string()),
+        ),
         (
             "frontier: A006506(24), against a transfer matrix",
             count("A006506 -p n=24 --threads 1"),

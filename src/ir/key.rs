@@ -15,6 +15,7 @@ pub enum Key {
     Tuple(Arc<[Key]>),
 }
 
+pub type Order = fn(&Key, &Key) -> Ordering;
 pub type Keys = indexmap::IndexSet<Key, rustc_hash::FxBuildHasher>;
 
 impl Key {
@@ -53,11 +54,7 @@ impl Key {
 
     /// With each part that `change` knows replaced. Tuples made only of such parts are then put in `order`, if one is
     /// given. `None` if there is no such part.
-    pub fn moved(
-        &self,
-        change: &dyn Fn(&Key) -> Option<Key>,
-        order: Option<fn(&Key, &Key) -> Ordering>,
-    ) -> Option<Key> {
+    pub fn moved(&self, change: &dyn Fn(&Key) -> Option<Key>, order: Option<Order>) -> Option<Key> {
         change(self).or_else(|| {
             let images = self.parts().iter().map(|part| part.moved(change, order)).collect_vec();
             let moved = images.iter().flatten().count();

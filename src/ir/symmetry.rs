@@ -1,9 +1,8 @@
 //! The symmetries that an instance declares, or may be found to have.
 
-use std::cmp::Ordering;
-
 use itertools::Itertools;
 
+use super::key::Order;
 use super::{Graph, Index, Instance, Key, Keys, Mapping, Relabelling, Variable, Variables};
 use crate::board::{Board, Cell, Freedom, Permutation};
 use crate::budget::Budget;
@@ -59,7 +58,7 @@ fn two_generators(size: usize) -> Vec<Vec<usize>> {
 impl Variables {
     /// Where each slot of a variable goes when `change` acts inside its indices; `None` if that leaves the set.
     fn moved_slots(&self, variable: &Variable, change: &dyn Fn(&Key) -> Option<Key>) -> Option<Permutation> {
-        let orders: [Option<fn(&Key, &Key) -> Ordering>; 3] = [None, Some(Key::link_order), Some(Key::cmp)];
+        let orders: [Option<Order>; 3] = [None, Some(Key::link_order), Some(Key::cmp)];
         let image = |slot: usize| {
             let Some(key) = self.key(slot) else { return Some(slot as u32) };
             let find = |order| key.moved(change, order).map_or(Some(slot), |image| self.slot_at(variable, &image));

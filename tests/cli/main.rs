@@ -12,8 +12,10 @@ mod jobs;
 mod limits;
 mod manual;
 mod misleading;
+mod optimising;
 mod pictures;
 mod published;
+mod puzzles;
 mod recipes;
 mod results;
 #[cfg(unix)]

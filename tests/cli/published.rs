@@ -10,6 +10,8 @@ fn each_built_in_model_gives_its_published_terms() {
     let published: toml::Table = std::fs::read_to_string(project("tests/published.toml")).unwrap().parse().unwrap();
     let listed = sandbox.run("models").exits(0).out;
     let numbered = listed.lines().filter_map(|line| line.split(' ').next()).filter(|name| name.starts_with('A'));
+    // These two have no parameter, and their terms are tested with the puzzles.
+    let numbered = numbered.filter(|name| !["A089473", "A112737"].contains(name));
     assert!(numbered.eq(published.keys().map(String::as_str)));
     for (name, entry) in &published {
         let command = entry["command"].as_str().unwrap();

@@ -137,3 +137,30 @@ fn plans_are_frozen_because_layers_and_jobs_refer_to_them() {
         .map(|name| format!("{name}: {}", planned(Model::built_in(name).unwrap().text(), |plan, _, _| plan.digest())));
     insta::assert_snapshot!(digests.join("\n"));
 }
+
+#[test]
+fn strips_bound_the_optimum_and_neighbourhoods_keep_a_solution() {
+    let (mut useful, mut improved) = (0, 0);
+    random::check(400, |mut rng| {
+        let (text, height, has_margin) = (random::any_vars(&mut rng), rng.usize(1..3), rng.bool());
+        ask(&text, |question| {
+            let (instance, plain) =
+                (question.problem.kind.instance(question).unwrap(), random::plain_solutions(question));
+            let (score, best) = (instance.goal().unwrap(), plain.iter().map(|solution| solution.1).max());
+            let bound =
+                super::pieces::Strips::new(instance, score).bound(height, has_margin, &super::alone(question)).unwrap();
+            assert!(bound >= best, "{text}");
+            useful += usize::from(bound < Some(instance.graph.bounds(score).1));
+            let (mut neighbourhoods, mut rng) =
+                (super::Neighbourhoods::new(instance), fastrand::Rng::with_seed(height as u64));
+            for (board, score) in plain.iter().take(4) {
+                let found = neighbourhoods.improve(question, board, &mut rng).unwrap().0.unwrap();
+                let own =
+                    plain.iter().find(|solution| solution.0 == found).unwrap_or_else(|| panic!("{found:?}\n{text}")).1;
+                assert!(own >= *score, "{text}");
+                improved += usize::from(own > *score);
+            }
+        });
+    });
+    assert!(useful > 50 && improved > 50, "{useful} {improved}");
+}

@@ -133,7 +133,10 @@ fn rounds(runner: &mut Runner, rng: &mut Rng) -> Result<()> {
     runner.spend(20 * edges)?;
     if variables.slots() == 0 {
         let state = State::new(&circuit, &[]);
-        return state.broken.is_empty().then(|| runner.found(&state)).unwrap_or(Ok(())).and_then(|()| runner.spend(0));
+        if state.broken.is_empty() {
+            runner.found(&state)?;
+        }
+        return runner.spend(0);
     }
     for round in 0u64.. {
         if round == 4 && !runner.question.options.no_symmetry {

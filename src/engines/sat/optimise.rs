@@ -21,6 +21,11 @@ struct Goal<'g> {
     basis: Basis,
 }
 
+/// A solver's effort goes by what it learns, and the larger the formula the longer that takes.
+fn shortened(turn: u64, lowering: &Lowering) -> u64 {
+    turn / (1 + lowering.cnf.len() as u64 / 40_000).min(16)
+}
+
 fn prepare(standing: &mut Standing, instance: &Instance) -> Result<(Graph, Symmetries)> {
     let (mut graph, question) = (instance.graph.clone(), standing.question);
     standing.warnings.extend(instance.warning.clone());
@@ -36,6 +41,7 @@ pub fn satisfy(standing: &mut Standing, effort: Option<u64>) -> Result<Finish> {
     let mut lowering = encode::lower(instance, graph, question.options.recipe, question.budget)?;
     lowering.break_symmetries(&symmetries);
     lowering.require_score(instance, score)?;
+    let turn = shortened(TURNS[0], &lowering);
     let search = move |lane: &Lane| {
         let mut solver = sat::incremental_with_beat(lane.budget(), |spent| lane.beat(spent));
         match lowering.solve(&mut *solver, &[])? {
@@ -48,7 +54,7 @@ pub fn satisfy(standing: &mut Standing, effort: Option<u64>) -> Result<Finish> {
             }
         }
     };
-    race(standing, vec![Entrant::new(Engine::Sat, TURNS[0], search)], effort)
+    race(standing, vec![Entrant::new(Engine::Sat, turn, search)], effort)
 }
 
 /// `None` if there is no goal to race for, or only a target. Each racer gives up after `effort`.
@@ -68,7 +74,7 @@ pub fn optimise(standing: &mut Standing, effort: Option<u64>) -> Result<Option<F
     );
     let strategies = [(Goal::climb as Strategy, lowering.clone()), (Goal::descend, lowering)];
     let entrants = strategies.into_iter().zip(TURNS).map(|((strategy, mut lowering), turn)| {
-        Entrant::new(Engine::Sat, turn, move |lane| {
+        Entrant::new(Engine::Sat, shortened(turn, &lowering), move |lane| {
             let mut solver = sat::incremental_with_beat(lane.budget(), |spent| lane.beat(spent));
             strategy(goal, lane, &mut lowering, &mut *solver)
         })

@@ -1,6 +1,7 @@
 //! Any move order: positions, a start, moves, and perhaps a finish.
 
 mod boards;
+mod deepen;
 mod layers;
 mod packed;
 mod referee;
@@ -52,7 +53,7 @@ impl Kind for Rules {
     }
 
     fn methods(&self) -> Vec<Box<dyn Method + '_>> {
-        vec![Box::new(search::Search(self)), Box::new(unroll::Unroll(self))]
+        vec![Box::new(search::Search(self)), Box::new(deepen::Unroll(self))]
     }
 
     fn boards(&self) -> Result<&dyn Boards> {

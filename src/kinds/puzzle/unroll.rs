@@ -8,32 +8,26 @@ use itertools::Itertools;
 use super::rules::Rules;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::engines::sat::{self, encode};
+use crate::engines::sat::encode;
 use crate::ir::{Atom, Bit, Graph, Index, Instance, Key, Linear, Mapping, Root, Supports, Variable, Variables};
 use crate::limits;
-use crate::run::{
-    Assumption, Basis, Command, Divisible, Encoding, Engine, Evidence, Finish, Method, Problem, Question, Reading,
-    Recipe, RecipeName, Standing, Unreached, Witness,
-};
+use crate::run::{Encoding, Problem, Reading, Recipe, RecipeName, Witness};
 use crate::sat::{Assignment, Lit, Verdict};
-use crate::store::Task;
 
-/// `auto` unrolls a puzzle that has more starts than this.
-const FEW_STARTS: usize = 2000;
 /// With more moves than this, no order is forced on those that commute.
 const ORDERED_MOVES: usize = 600;
 /// What the solver may spend on showing that moves can be taken back.
 const REVERSAL_EFFORT: u64 = 4 << 20;
 
 /// The slots of one time are the position's, and then one for each move that may follow it.
-struct Timeline<'r> {
+pub struct Timeline<'r> {
     rules: &'r Rules,
-    instance: Instance,
+    pub instance: Instance,
     stride: usize,
 }
 
 impl<'r> Timeline<'r> {
-    fn new(rules: &'r Rules, moves: usize) -> Result<Timeline<'r>> {
+    pub fn new(rules: &'r Rules, moves: usize) -> Result<Timeline<'r>> {
         let (own, mut list) = (&rules.instance.variables, Vec::new());
         let stride = own.slots() + rules.moves.len();
         if (moves + 1).saturating_mul(stride + 1) > limits::NODES {
@@ -68,7 +62,7 @@ impl<'r> Timeline<'r> {
         (0..self.rules.instance.variables.slots()).map(|slot| (time * self.stride + slot) as u32).collect_vec().into()
     }
 
-    fn at(&self, graph: &mut Graph, time: usize, bits: &[Bit]) -> Bit {
+    pub fn at(&self, graph: &mut Graph, time: usize, bits: &[Bit]) -> Bit {
         let mapping = self.mapping(time);
         let mut renaming = graph.renaming(&mapping);
         let bits = bits.iter().map(|&bit| renaming.bit(bit)).collect_vec();
@@ -80,7 +74,7 @@ impl<'r> Timeline<'r> {
         graph.variable((time * self.stride + slot) as u32, variable.low, variable.high)
     }
 
-    fn choices(&self, graph: &mut Graph, time: usize) -> Vec<Bit> {
+    pub fn choices(&self, graph: &mut Graph, time: usize) -> Vec<Bit> {
         let slots = self.stride - self.rules.moves.len()..self.stride;
         slots.map(|slot| self.slot(graph, time, slot).as_bit().expect("a choice is a flag")).collect()
     }
@@ -101,11 +95,10 @@ impl<'r> Timeline<'r> {
         self.rules.moves.iter().map(effect).collect()
     }
 
-    /// At most one move leads from this time to the next, and a variable changes only by a move that writes it.
-    fn step(&self, graph: &mut Graph, time: usize, commuting: &[[usize; 2]]) -> Bit {
+    /// The moves that are chosen at this time have their effects, and a variable changes only by one that writes it.
+    pub fn changes(&self, graph: &mut Graph, time: usize) -> Vec<Bit> {
         let (choices, mut rules) =
             (self.choices(graph, time), vec![self.at(graph, time + 1, &self.rules.instance.conjuncts())]);
-        rules.push(graph.at_most(&Linear::sum(choices.iter().map(|&choice| choice.into())), 1));
         for (effect, &choice) in self.effects(graph, time, time + 1).into_iter().zip(&choices) {
             rules.extend(effect.into_iter().map(|bit| graph.or([!choice, bit])));
         }
@@ -127,6 +120,13 @@ impl<'r> Timeline<'r> {
                 }
             }
         }
+        rules
+    }
+
+    /// At most one move leads from this time to the next.
+    pub fn step(&self, graph: &mut Graph, time: usize, commuting: &[[usize; 2]]) -> Bit {
+        let (choices, mut rules) = (self.choices(graph, time), self.changes(graph, time));
+        rules.push(graph.at_most(&Linear::sum(choices.iter().map(|&choice| choice.into())), 1));
         if let Some(before) = time.checked_sub(1).map(|time| self.choices(graph, time)) {
             rules.extend(commuting.iter().map(|&[first, second]| graph.or([!before[second], !choices[first]])));
             // Times with no move come last.
@@ -136,20 +136,20 @@ impl<'r> Timeline<'r> {
         graph.and(rules)
     }
 
-    fn witness(&self, values: &[i64], moves: usize) -> Witness {
+    pub fn witness(&self, values: &[i64], moves: usize) -> Witness {
         read(values, self.rules.instance.variables.slots(), self.stride, moves)
     }
 }
 
 fn read(values: &[i64], slots: usize, stride: usize, moves: usize) -> Witness {
     let made = (0..moves)
-        .filter_map(|time| values[time * stride + slots..(time + 1) * stride].iter().position(|&choice| choice == 1));
+        .flat_map(|time| values[time * stride + slots..(time + 1) * stride].iter().positions(|&choice| choice == 1));
     Witness::Values(values[..slots].iter().copied().chain(made.map(|number| number as i64)).collect())
 }
 
 /// Pairs of moves that can be made in either order to the same effect: neither writes what the other touches, and no
 /// constraint reads from both. So some shortest solution never has the later of a pair just before the earlier.
-fn commuting(rules: &Rules) -> Vec<[usize; 2]> {
+pub fn commuting(rules: &Rules) -> Vec<[usize; 2]> {
     let (graph, mut supports) = (&rules.instance.graph, Supports::default());
     let constraints =
         rules.instance.conjuncts().into_iter().map(|bit| supports.of(graph, Atom::Bit(bit.positive()))).collect_vec();
@@ -175,6 +175,12 @@ fn commuting(rules: &Rules) -> Vec<[usize; 2]> {
         .collect()
 }
 
+pub fn limited(budget: &Budget, effort: u64) -> Box<dyn crate::sat::IncrementalSolver + '_> {
+    crate::sat::incremental_with_beat(budget, move |spent| {
+        if spent > effort { Err(Error::stopped("the effort was spent")) } else { Ok(()) }
+    })
+}
+
 /// Whether it is shown that some move undoes each move.
 pub fn is_reversible(rules: &Rules, budget: &Budget) -> Result<bool> {
     let (timeline, mut graph) = (Timeline::new(rules, 1)?, rules.instance.graph.clone());
@@ -194,12 +200,7 @@ pub fn is_reversible(rules: &Rules, budget: &Budget) -> Result<bool> {
         !graph.and(same),
         !graph.or(undoing),
     ];
-    let (counterexample, mut solver) = (
-        graph.and(rules),
-        crate::sat::incremental_with_beat(budget, |spent| {
-            if spent > REVERSAL_EFFORT { Err(Error::stopped("the effort was spent")) } else { Ok(()) }
-        }),
-    );
+    let (counterexample, mut solver) = (graph.and(rules), limited(budget, REVERSAL_EFFORT));
     let verdict = encode::lower(&timeline.instance, graph, RecipeName::NEWEST, budget).and_then(|mut lowering| {
         lowering.assert(Lit::TRUE, counterexample).and_then(|()| lowering.solve(&mut *solver, &[]))
     });
@@ -248,93 +249,4 @@ pub fn encode(rules: &Rules, score: Option<i128>, recipe: Recipe, budget: &Budge
     let encoding = encode::encode(&timeline.instance, None, Recipe { symmetry: false, ..recipe }, budget)?;
     let (slots, stride) = (rules.instance.variables.slots(), timeline.stride);
     Ok(Encoding { reading: Box::new(Moves { variables: encoding.reading, slots, stride, moves }), ..encoding })
-}
-
-pub struct Unroll<'a>(pub &'a Rules);
-
-impl Unroll<'_> {
-    /// Asks one solver for exactly 0 moves, 1 move, and so on. It is renewed when its copies of the variables run out.
-    fn deepen(&self, standing: &mut Standing) -> Result<Finish> {
-        let (rules, question, finish, commuting) = (self.0, standing.question, self.0.finish()?, commuting(self.0));
-        let (basis, mut moves) = (Basis { evidence: Evidence::Refuted, assumes: vec![Assumption::Encoding] }, 0);
-        loop {
-            let horizon = (4 * moves).max(24);
-            let timeline =
-                Timeline::new(rules, horizon).map_err(|error| error.because(crate::diagnostic::Cause::Stopped))?;
-            let mut lowering = encode::lower(
-                &timeline.instance,
-                rules.instance.graph.clone(),
-                question.options.recipe,
-                question.budget,
-            )?;
-            let start =
-                timeline.at(&mut lowering.graph, 0, &[rules.instance.conjuncts(), vec![rules.is_start.bit]].concat());
-            let mut solver = crate::sat::incremental(question.budget);
-            lowering.assert(Lit::TRUE, start)?;
-            if let Verdict::Unsatisfiable = lowering.solve(&mut *solver, &[])? {
-                return Ok(Finish::NoneReaches(Unreached::Any, basis));
-            }
-            for time in 0..horizon {
-                if let Some(finish) = standing.settled() {
-                    return Ok(finish);
-                } else if time == moves {
-                    let reached = timeline.at(&mut lowering.graph, time, &[finish.bit]);
-                    let reached = lowering.implying(reached)?;
-                    if let Verdict::Satisfiable(assignment) = lowering.solve(&mut *solver, &[reached])? {
-                        standing.offer(timeline.witness(&lowering.inputs.values(&assignment), time))?;
-                        return Ok(Finish::NoneReaches(Unreached::AtLeast(1 - time as i128), basis));
-                    }
-                    moves += 1;
-                    standing.lower_ceiling(-(moves as i128), &basis)?;
-                }
-                let choices = timeline.choices(&mut lowering.graph, time);
-                let step = [timeline.step(&mut lowering.graph, time, &commuting), lowering.graph.or(choices)];
-                let asserted = step.into_iter().try_for_each(|bit| lowering.assert(Lit::TRUE, bit));
-                asserted.map_err(|error| error.because(crate::diagnostic::Cause::Stopped))?;
-            }
-        }
-    }
-}
-
-impl Method for Unroll<'_> {
-    fn engine(&self) -> Engine {
-        Engine::Sat
-    }
-
-    fn is_called_for(&self, question: Question) -> Result<bool> {
-        let is_wide = super::packed::Packing::new(&self.0.instance.variables).words * 64 > limits::POSITION_BITS;
-        let is_asked = question.options.asks_for_sat() || question.inherited().is_some() || is_wide;
-        let has_many_starts =
-            || self.0.positions_where(&self.0.is_start, FEW_STARTS, question.budget).map(|starts| starts.is_none());
-        Ok(question.command != Command::Count && self.0.is_finish.is_some() && (is_asked || has_many_starts()?))
-    }
-
-    /// A target is one question, which needs none of the shorter ones answered.
-    fn solve(&self, standing: &mut Standing) -> Result<Finish> {
-        let question = standing.question;
-        if question.options.target.is_none() && question.inherited().is_none() {
-            let finish = self.deepen(standing)?;
-            if !question.options.asks_for_sat() || standing.best().is_none() {
-                return Ok(finish);
-            }
-        }
-        sat::refute(standing, None).map(|refutation| refutation.finish)
-    }
-
-    fn find_board(&self, standing: &mut Standing) -> Result<()> {
-        let question = standing.question;
-        if question.options.target.is_some() || question.inherited().is_some() {
-            Ok(())
-        } else {
-            self.deepen(standing).map(drop)
-        }
-    }
-
-    fn task(&self, standing: &mut Standing) -> Result<Task> {
-        sat::split_task(self, standing)
-    }
-
-    fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
-        Ok(sat::Cubes::of_task(question, task, None)?.map(|cubes| Box::new(cubes) as _))
-    }
 }

@@ -1,0 +1,160 @@
+//! Solving a puzzle by SAT, with ever more moves.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::rules::Rules;
+use super::unroll::{Timeline, commuting, limited};
+use crate::diagnostic::Result;
+use crate::engines::sat::{self, encode};
+use crate::ir::Linear;
+use crate::limits;
+use crate::run::{
+    Assumption, Basis, Command, Divisible, Engine, Evidence, Finish, Method, Question, RecipeName, Standing, Unreached,
+};
+use crate::sat::{Lit, Verdict};
+use crate::store::Task;
+
+/// `auto` unrolls a puzzle that has more starts than this.
+const FEW_STARTS: usize = 2000;
+/// The most times, and the effort for each number of them, in looking for a way with several moves at a time.
+const HURRIED_TIMES: usize = 24;
+const HURRIED_EFFORT: u64 = 40 << 20;
+
+pub struct Unroll<'a>(pub &'a Rules);
+
+impl Unroll<'_> {
+    /// Looks for a way within `most` moves that makes commuting ones at the same time. That needs far fewer times, so it
+    /// often finds what the plain formula cannot. It rules nothing out.
+    fn hurry(&self, standing: &mut Standing, most: usize) -> Result<()> {
+        let (rules, budget, commuting) = (self.0, standing.question.budget, BTreeSet::from_iter(commuting(self.0)));
+        let mut failures = 0;
+        for times in (1..most.min(HURRIED_TIMES)).take_while(|_| !commuting.is_empty()) {
+            let (timeline, mut graph, mut made) =
+                (Timeline::new(rules, times)?, rules.instance.graph.clone(), Vec::new());
+            let start = [rules.instance.conjuncts(), vec![rules.is_start.bit]].concat();
+            let mut bits =
+                vec![timeline.at(&mut graph, 0, &start), timeline.at(&mut graph, times, &[rules.finish()?.bit])];
+            for time in 0..times {
+                let choices = timeline.choices(&mut graph, time);
+                let clashing = (0..choices.len()).array_combinations().filter(|pair| !commuting.contains(pair));
+                bits.extend(clashing.map(|[a, b]| graph.or([!choices[a], !choices[b]])));
+                bits.extend(timeline.changes(&mut graph, time));
+                made.extend(choices.into_iter().map(Linear::from));
+            }
+            let is_short = graph.at_most(&Linear::sum(made), most as i128);
+            let (mut lowering, mut solver) = (
+                encode::lower(&timeline.instance, graph, RecipeName::NEWEST, budget)?,
+                limited(budget, HURRIED_EFFORT),
+            );
+            // Counting the moves is dear, and is needless while there is no way at all.
+            for bits in [bits, vec![is_short]] {
+                let all = lowering.graph.and(bits);
+                match lowering.assert(Lit::TRUE, all).and_then(|()| lowering.solve(&mut *solver, &[])) {
+                    Ok(Verdict::Satisfiable(assignment)) => {
+                        standing.offer(timeline.witness(&lowering.inputs.values(&assignment), times))?
+                    }
+                    Ok(Verdict::Unsatisfiable) => break,
+                    Err(_) => {
+                        failures += budget.check().map(|()| 1)?;
+                        break;
+                    }
+                }
+            }
+            if standing.is_satisfied() || failures > 3 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks one solver for exactly 0 moves, 1 move, and so on. It is renewed when its copies of the variables run out.
+    fn deepen(&self, standing: &mut Standing) -> Result<Finish> {
+        let (rules, question, finish, commuting) = (self.0, standing.question, self.0.finish()?, commuting(self.0));
+        let (basis, mut moves) = (Basis { evidence: Evidence::Refuted, assumes: vec![Assumption::Encoding] }, 0);
+        loop {
+            let horizon = (4 * moves).max(24);
+            let timeline =
+                Timeline::new(rules, horizon).map_err(|error| error.because(crate::diagnostic::Cause::Stopped))?;
+            let mut lowering = encode::lower(
+                &timeline.instance,
+                rules.instance.graph.clone(),
+                question.options.recipe,
+                question.budget,
+            )?;
+            let start =
+                timeline.at(&mut lowering.graph, 0, &[rules.instance.conjuncts(), vec![rules.is_start.bit]].concat());
+            let mut solver = crate::sat::incremental(question.budget);
+            lowering.assert(Lit::TRUE, start)?;
+            if let Verdict::Unsatisfiable = lowering.solve(&mut *solver, &[])? {
+                return Ok(Finish::NoneReaches(Unreached::Any, basis));
+            }
+            for time in 0..horizon {
+                if let Some(finish) = standing.settled() {
+                    return Ok(finish);
+                } else if time == moves {
+                    let reached = timeline.at(&mut lowering.graph, time, &[finish.bit]);
+                    let reached = lowering.implying(reached)?;
+                    if let Verdict::Satisfiable(assignment) = lowering.solve(&mut *solver, &[reached])? {
+                        standing.offer(timeline.witness(&lowering.inputs.values(&assignment), time))?;
+                        return Ok(Finish::NoneReaches(Unreached::AtLeast(1 - time as i128), basis));
+                    }
+                    moves += 1;
+                    standing.lower_ceiling(-(moves as i128), &basis)?;
+                }
+                let choices = timeline.choices(&mut lowering.graph, time);
+                let step = [timeline.step(&mut lowering.graph, time, &commuting), lowering.graph.or(choices)];
+                let asserted = step.into_iter().try_for_each(|bit| lowering.assert(Lit::TRUE, bit));
+                asserted.map_err(|error| error.because(crate::diagnostic::Cause::Stopped))?;
+            }
+        }
+    }
+}
+
+impl Method for Unroll<'_> {
+    fn engine(&self) -> Engine {
+        Engine::Sat
+    }
+
+    fn is_called_for(&self, question: Question) -> Result<bool> {
+        let is_wide = super::packed::Packing::new(&self.0.instance.variables).words * 64 > limits::POSITION_BITS;
+        let is_asked = question.options.asks_for_sat() || question.inherited().is_some() || is_wide;
+        let has_many_starts =
+            || self.0.positions_where(&self.0.is_start, FEW_STARTS, question.budget).map(|starts| starts.is_none());
+        Ok(question.command != Command::Count && self.0.is_finish.is_some() && (is_asked || has_many_starts()?))
+    }
+
+    /// A target is one question, which needs none of the shorter ones answered.
+    fn solve(&self, standing: &mut Standing) -> Result<Finish> {
+        let question = standing.question;
+        if question.options.target.is_none() && question.inherited().is_none() {
+            let finish = self.deepen(standing)?;
+            if !question.options.asks_for_sat() || standing.best().is_none() {
+                return Ok(finish);
+            }
+        } else if let Some(most) =
+            question.options.target.filter(|_| question.inherited().is_none() && !question.options.asks_for_sat())
+        {
+            self.hurry(standing, most.try_into().unwrap_or(0))?;
+        }
+        sat::refute(standing, None).map(|refutation| refutation.finish)
+    }
+
+    fn find_board(&self, standing: &mut Standing) -> Result<()> {
+        let question = standing.question;
+        if question.options.target.is_some() || question.inherited().is_some() {
+            Ok(())
+        } else {
+            self.deepen(standing).map(drop)
+        }
+    }
+
+    fn task(&self, standing: &mut Standing) -> Result<Task> {
+        sat::split_task(self, standing)
+    }
+
+    fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
+        Ok(sat::Cubes::of_task(question, task, None)?.map(|cubes| Box::new(cubes) as _))
+    }
+}
