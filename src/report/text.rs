@@ -96,7 +96,7 @@ impl Display for Outcome {
         let nodes = self.nodes.map_or(String::new(), |nodes| format!(", {nodes} nodes"));
         let engines = match self.credits.map(|engine| engine.filter(|_| self.tally().is_none())) {
             [Some(board), Some(bound)] if board != bound => format!("{board} for the board, {bound} for the bound"),
-            [Some(own), _] | [_, Some(own)] if self.status() == crate::Status::Stopped => own.to_owned(),
+            [Some(own), _] | [_, Some(own)] if self.status() == crate::run::Status::Stopped => own.to_owned(),
             _ => self.engine.to_owned(),
         };
         writeln!(f, "engine:   {engines}{nodes}, {:.2} s", self.seconds)?;

@@ -75,7 +75,8 @@ fn a_referee_imports_only_the_rules_and_the_language() {
     assert_eq!(referees.len() + 1, std::fs::read_dir(project("src/kinds")).unwrap().count());
     for (module, used) in referees {
         for other in used {
-            let is_rules = other[0] == "kinds" && other[1] == module[1] && other[2] == "rules";
+            let is_rules =
+                other[0] == "kinds" && (other[2] == "referee" || (other[1] == module[1] && other[2] == "rules"));
             assert!(
                 is_rules || ["board", "budget", "diagnostic", "ir", "lang"].contains(&&*other[0]),
                 "{module:?} uses {other:?}"

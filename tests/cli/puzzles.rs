@@ -26,7 +26,7 @@ fn the_built_in_puzzles_have_their_known_lengths_and_read_back() {
             sandbox.shell(&script).exits(0).says(&format!("with value {known}"));
         }
     }
-    assert_eq!(sandbox.json("solve soldiers -p n=2 --target 3")["status"], "satisfiable");
+    assert_eq!(sandbox.json("solve soldiers -p n=4 --target 19")["status"], "satisfiable");
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn advance<const W: usize>(task: &Advance, keys: &[u64], shards: &mut [Shard]) -
                 letters.clear();
             }
             // Growing a list or a table can take twice its size for a moment.
-            let bytes = 2 * shard.bytes() + task.bytes_each * shard.edges.first.len();
+            let bytes = (2 * shard.bytes() + task.bytes_each * shard.edges.first.len()).max(counted);
             let more = bytes - std::mem::replace(&mut counted, bytes);
             let total = used.fetch_add(more, Relaxed) + more;
             if total > task.room || shard.edges.first.len() * threads > 1 << 30 || task.budget.check().is_err() {

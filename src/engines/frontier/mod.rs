@@ -31,8 +31,7 @@ use crate::budget::Progress;
 use crate::diagnostic::{Cause, Error, Result, optional};
 use crate::ir::Group;
 use crate::run::{
-    Basis, Command, Divisible, Engine, Entrant, Evidence, Finish, Lane, Method, Partial, Question, Standing, Unreached,
-    Witness,
+    Command, Divisible, Engine, Entrant, Finish, Lane, Method, Partial, Question, Standing, Unreached, Witness,
 };
 use crate::store::Task;
 use orbits::Term;
@@ -79,6 +78,22 @@ fn answer(
 ) -> Result<Finish> {
     let (work, options) = (Work::new(question, counts, terms, question.options.seed, pace)?, question.options);
     let limit = options.limit.filter(|_| group.is_none()).map_or(usize::MAX, |limit| limit.max(1) as usize);
+    // Other engines have usually found a best board by now, and a sweep that need not trace one is much cheaper.
+    if pace.is_racing() && question.problem.sense().is_some() && !options.list {
+        let found = work.sweep((0, 1), 0, pace)?;
+        let finish = with_standing(&mut |standing| {
+            standing.check_waiting(true)?;
+            let Some(best) = found.best.get(&0).filter(|best| Some(&best.score) != standing.score().as_ref()) else {
+                standing.nodes = Some(found.nodes);
+                return work.conclusion(&found, standing);
+            };
+            standing.lower_ceiling(best.score.clone().try_into().expect("a score is whole"), &work::basis())?;
+            Ok(standing.settled().filter(|_| !counts).unwrap_or(Finish::GaveUp(String::new())))
+        })?;
+        if !matches!(finish, Finish::GaveUp(_)) {
+            return Ok(finish);
+        }
+    }
     let found = work.sweep((0, 1), if counts && options.list { limit } else { work.boards_needed() }, pace)?;
     with_standing(&mut |standing| {
         standing.warnings.extend(question.problem.kind.instance(question)?.warning.clone());
@@ -133,8 +148,7 @@ fn bound_by_strips(question: Question, lane: &Lane) -> Result<Finish> {
     else {
         return Ok(gave_up);
     };
-    let (mut strips, basis) =
-        (pieces::Strips::new(instance, score), Basis { evidence: Evidence::Exhausted, assumes: Vec::new() });
+    let (mut strips, basis) = (pieces::Strips::new(instance, score), work::basis());
     let (mut pace, mut margins) = (Pace::new(question, lane.budget(), 1, Some(lane)), vec![false, true]);
     (pace.memory, pace.is_partial) = (pace.memory.min(STRIP_BYTES), true);
     pace.favoured_until.set(if question.options.time_limit.is_some() { 1 << 22 } else { 0 });

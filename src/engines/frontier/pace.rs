@@ -8,6 +8,8 @@ use crate::run::{Lane, Question};
 
 /// Effort between two beats. A unit is about a tenth of a microsecond.
 const BEAT: u64 = 1 << 13;
+/// The other engines' turns together, in units of this one's shortest.
+const RIVALS: u64 = 14;
 /// If a solver finds a solution for each so much effort, there are far too many for it.
 const DENSE: f64 = 4000.0;
 
@@ -78,7 +80,7 @@ impl<'a> Pace<'a> {
         self.spent.get()
     }
 
-    /// In a race, the engine gets an eighth of what a solver does while its end is far off, as much once the time that
+    /// In a race, the engine gets a small share while its end is far off, half once the time that
     /// it needs is of the order of the time gone, and nearly all when that is less.
     #[inline]
     pub fn spend(&self, effort: u64) -> Result<()> {
@@ -88,12 +90,12 @@ impl<'a> Pace<'a> {
 
     fn beat(&self, spent: u64) -> Result<()> {
         let Some(lane) = self.lane else { return self.budget.check() };
-        self.rival.set(self.rival.get() + (8 * BEAT / self.share.get()) as f64);
+        self.rival.set(self.rival.get() + (RIVALS * BEAT / self.share.get()) as f64);
         let (ratio, solutions) = (self.outlook.get() / (self.rival.get() + spent as f64 + 3e5), lane.solutions());
         self.share.set(match ratio {
             _ if self.is_partial => 1 + 5 * u64::from(spent < self.favoured_until.get()),
-            _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => 128,
-            _ if ratio < 8.0 => 8,
+            _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => 16 * RIVALS,
+            _ if ratio < 8.0 => RIVALS,
             _ => 1,
         });
         lane.turn(spent, self.share.get())

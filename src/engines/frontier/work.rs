@@ -34,6 +34,10 @@ pub struct Work<'a> {
     pub plan: Plan,
 }
 
+pub fn basis() -> Basis {
+    Basis { evidence: Evidence::Exhausted, assumes: Vec::new() }
+}
+
 impl<'a> Work<'a> {
     pub fn new(question: Question<'a>, counts: bool, terms: Vec<Term>, seed: u64, pace: &Pace) -> Result<Work<'a>> {
         let instance = question.problem.kind.instance(question)?;
@@ -103,7 +107,7 @@ impl<'a> Work<'a> {
 
     /// What the merged sweeps amount to. `standing` has been offered their board.
     pub fn conclusion(&self, found: &Partial, standing: &Standing) -> Result<Finish> {
-        let (best, basis) = (found.best.get(&0), Basis { evidence: Evidence::Exhausted, assumes: Vec::new() });
+        let (best, basis) = (found.best.get(&0), basis());
         if self.instance.score.is_some() && standing.score() != best.map(|best| best.score.clone()) {
             return Err(Error::wrong("the frontier's optimum is not the value of the best board"));
         } else if !self.counts {

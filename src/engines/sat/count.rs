@@ -102,18 +102,28 @@ pub fn count(standing: &mut Standing) -> Result<Finish> {
 fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, lane: &Lane) -> Result<Finish> {
     let (work, mut seen) = (Enumeration::up_to(question, score, question.options.recipe(), group)?, BTreeSet::new());
     let mut counts = BTreeMap::<i64, UBig>::new();
-    enumerate(&work.lowering, &work.literals, Cube::new(), lane.budget(), &|spent| lane.beat(spent), &mut |values| {
-        if let Some(group) = group {
-            Tally::check_room(seen.len())?;
-            if !seen.insert(group.class(&work.instance.variables, &values)) {
-                return Ok(());
+    let ended = enumerate(
+        &work.lowering,
+        &work.literals,
+        Cube::new(),
+        lane.budget(),
+        &|spent| lane.beat(spent),
+        &mut |values| {
+            if let Some(group) = group {
+                Tally::check_room(seen.len())?;
+                if !seen.insert(group.class(&work.instance.variables, &values)) {
+                    return Ok(());
+                }
             }
-        }
-        *counts.entry(work.value_by(&values)).or_default() += &work.copies;
-        let mut standing = lane.standing();
-        standing.tally.total += &work.copies;
-        standing.count_board(Witness::Values(values))
-    })?;
+            *counts.entry(work.value_by(&values)).or_default() += &work.copies;
+            let mut standing = lane.standing();
+            standing.tally.total += &work.copies;
+            standing.count_board(Witness::Values(values))
+        },
+    );
+    // A count that has reached its limit is over for the other racers too.
+    let is_at_limit = question.options.limit.is_some_and(|limit| lane.standing().tally.total >= limit.into());
+    ended.or_else(|error| if error.is_stop() && is_at_limit { Ok(()) } else { Err(error) })?;
     let mut tally = Tally { by: Tally::of_counts(work.instance, counts)?.by, ..lane.standing().tally.clone() };
     tally.boards.iter_mut().for_each(|boards| boards.sort_by(|a, b| b.witness().cmp(a.witness())));
     Ok(Finish::Counted(tally, work.basis))

@@ -1,14 +1,10 @@
 //! Solving a puzzle by SAT, with ever more moves.
 
-use std::collections::BTreeSet;
-
-use itertools::Itertools;
-
+use super::hints::likely_moves;
 use super::rules::Rules;
 use super::unroll::{Timeline, commuting, limited};
 use crate::diagnostic::Result;
 use crate::engines::sat::{self, encode};
-use crate::ir::Linear;
 use crate::limits;
 use crate::run::{
     Assumption, Basis, Command, Divisible, Engine, Evidence, Finish, Method, Question, RecipeName, Standing, Unreached,
@@ -18,52 +14,42 @@ use crate::store::Task;
 
 /// `auto` unrolls a puzzle that has more starts than this.
 const FEW_STARTS: usize = 2000;
-/// The most times, and the effort for each number of them, in looking for a way with several moves at a time.
-const HURRIED_TIMES: usize = 24;
-const HURRIED_EFFORT: u64 = 40 << 20;
+/// How many sets of likely moves are tried for a target, and the effort for each.
+const GUESSES: usize = 30;
+const GUESS_EFFORT: u64 = 4 << 20;
 
 pub struct Unroll<'a>(pub &'a Rules);
 
 impl Unroll<'_> {
-    /// Looks for a way within `most` moves that makes commuting ones at the same time. That needs far fewer times, so it
-    /// often finds what the plain formula cannot. It rules nothing out.
-    fn hurry(&self, standing: &mut Standing, most: usize) -> Result<()> {
-        let (rules, budget, commuting) = (self.0, standing.question.budget, BTreeSet::from_iter(commuting(self.0)));
-        let mut failures = 0;
-        for times in (1..most.min(HURRIED_TIMES)).take_while(|_| !commuting.is_empty()) {
-            let (timeline, mut graph, mut made) =
-                (Timeline::new(rules, times)?, rules.instance.graph.clone(), Vec::new());
-            let start = [rules.instance.conjuncts(), vec![rules.is_start.bit]].concat();
-            let mut bits =
-                vec![timeline.at(&mut graph, 0, &start), timeline.at(&mut graph, times, &[rules.finish()?.bit])];
-            for time in 0..times {
-                let choices = timeline.choices(&mut graph, time);
-                let clashing = (0..choices.len()).array_combinations().filter(|pair| !commuting.contains(pair));
-                bits.extend(clashing.map(|[a, b]| graph.or([!choices[a], !choices[b]])));
-                bits.extend(timeline.changes(&mut graph, time));
-                made.extend(choices.into_iter().map(Linear::from));
+    /// Looks for a way within `most` moves among a few likely ones. That often finds what the whole formula cannot, and it
+    /// rules nothing out.
+    fn guess(&self, standing: &mut Standing, most: usize) -> Result<()> {
+        let (rules, question, mut failures) = (self.0, standing.question, 0);
+        let (finish, mut rng) = (rules.finish()?.bit, fastrand::Rng::with_seed(question.options.seed));
+        for _ in 0..GUESSES {
+            question.budget.check()?;
+            let Some(is_likely) = likely_moves(rules, finish, most, &mut rng) else {
+                failures += 1;
+                if failures > 2 { break } else { continue }
+            };
+            let (timeline, mut graph) = (Timeline::new(rules, most)?, rules.instance.graph.clone());
+            let mut bits = timeline.whole(&mut graph, most, &[], question.budget)?;
+            for time in 0..most {
+                bits.extend(
+                    timeline
+                        .choices(&mut graph, time)
+                        .into_iter()
+                        .zip(&is_likely)
+                        .filter(|choice| !choice.1)
+                        .map(|choice| !choice.0),
+                );
             }
-            let is_short = graph.at_most(&Linear::sum(made), most as i128);
-            let (mut lowering, mut solver) = (
-                encode::lower(&timeline.instance, graph, RecipeName::NEWEST, budget)?,
-                limited(budget, HURRIED_EFFORT),
-            );
-            // Counting the moves is dear, and is needless while there is no way at all.
-            for bits in [bits, vec![is_short]] {
-                let all = lowering.graph.and(bits);
-                match lowering.assert(Lit::TRUE, all).and_then(|()| lowering.solve(&mut *solver, &[])) {
-                    Ok(Verdict::Satisfiable(assignment)) => {
-                        standing.offer(timeline.witness(&lowering.inputs.values(&assignment), times))?
-                    }
-                    Ok(Verdict::Unsatisfiable) => break,
-                    Err(_) => {
-                        failures += budget.check().map(|()| 1)?;
-                        break;
-                    }
-                }
-            }
-            if standing.is_satisfied() || failures > 3 {
-                break;
+            let (all, mut solver) = (graph.and(bits), limited(question.budget, GUESS_EFFORT));
+            let mut lowering = encode::lower(&timeline.instance, graph, RecipeName::NEWEST, question.budget)?;
+            if let Ok(Verdict::Satisfiable(assignment)) =
+                lowering.assert(Lit::TRUE, all).and_then(|()| lowering.solve(&mut *solver, &[]))
+            {
+                return standing.offer(timeline.witness(&lowering.inputs.values(&assignment), most));
             }
         }
         Ok(())
@@ -83,8 +69,7 @@ impl Unroll<'_> {
                 question.options.recipe,
                 question.budget,
             )?;
-            let start =
-                timeline.at(&mut lowering.graph, 0, &[rules.instance.conjuncts(), vec![rules.is_start.bit]].concat());
+            let start = timeline.start(&mut lowering.graph);
             let mut solver = crate::sat::incremental(question.budget);
             lowering.assert(Lit::TRUE, start)?;
             if let Verdict::Unsatisfiable = lowering.solve(&mut *solver, &[])? {
@@ -136,7 +121,7 @@ impl Method for Unroll<'_> {
         } else if let Some(most) =
             question.options.target.filter(|_| question.inherited().is_none() && !question.options.asks_for_sat())
         {
-            self.hurry(standing, most.try_into().unwrap_or(0))?;
+            self.guess(standing, most.try_into().unwrap_or(0))?;
         }
         sat::refute(standing, None).map(|refutation| refutation.finish)
     }

@@ -2,6 +2,7 @@
 
 mod boards;
 mod deepen;
+mod hints;
 mod layers;
 mod packed;
 mod referee;

@@ -4,7 +4,7 @@ use super::rules::{Rules, pairs};
 use crate::budget::Budget;
 use crate::diagnostic::{Cause, Error, Result};
 use crate::ir::{Bit, Interpreter};
-use crate::kinds::vars;
+use crate::kinds::vars::referee as positions;
 use crate::lang::eval::{Evaluator, Formula, Scope, Value};
 
 fn at<'a>(scope: &'a Scope, position: &[i64], budget: &'a Budget) -> Evaluator<'a> {
@@ -27,7 +27,7 @@ pub fn require(scope: &Scope, formula: &Formula, position: &[i64], budget: &Budg
 }
 
 pub fn check_position(scope: &Scope, rules: &Rules, position: &[i64], budget: &Budget) -> Result<()> {
-    vars::replay(scope, &rules.positions, position, budget).map(drop).map_err(blame_position)
+    positions::replay(scope, &rules.positions, position, budget).map(drop).map_err(blame_position)
 }
 
 /// The position after a move, if that is legal.

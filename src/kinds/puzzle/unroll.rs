@@ -96,7 +96,7 @@ impl<'r> Timeline<'r> {
     }
 
     /// The moves that are chosen at this time have their effects, and a variable changes only by one that writes it.
-    pub fn changes(&self, graph: &mut Graph, time: usize) -> Vec<Bit> {
+    fn changes(&self, graph: &mut Graph, time: usize) -> Vec<Bit> {
         let (choices, mut rules) =
             (self.choices(graph, time), vec![self.at(graph, time + 1, &self.rules.instance.conjuncts())]);
         for (effect, &choice) in self.effects(graph, time, time + 1).into_iter().zip(&choices) {
@@ -136,6 +136,27 @@ impl<'r> Timeline<'r> {
         graph.and(rules)
     }
 
+    /// All that has to hold for at most so many moves to lead from a start to a finish.
+    pub fn whole(
+        &self,
+        graph: &mut Graph,
+        moves: usize,
+        commuting: &[[usize; 2]],
+        budget: &Budget,
+    ) -> Result<Vec<Bit>> {
+        let mut bits = vec![self.start(graph)];
+        for time in 0..moves {
+            budget.check().and_then(|()| graph.check_size())?;
+            bits.push(self.step(graph, time, commuting));
+        }
+        bits.push(self.at(graph, moves, &[self.rules.finish()?.bit]));
+        Ok(bits)
+    }
+
+    pub fn start(&self, graph: &mut Graph) -> Bit {
+        self.at(graph, 0, &[self.rules.instance.conjuncts(), vec![self.rules.is_start.bit]].concat())
+    }
+
     pub fn witness(&self, values: &[i64], moves: usize) -> Witness {
         read(values, self.rules.instance.variables.slots(), self.stride, moves)
     }
@@ -143,7 +164,7 @@ impl<'r> Timeline<'r> {
 
 fn read(values: &[i64], slots: usize, stride: usize, moves: usize) -> Witness {
     let made = (0..moves)
-        .flat_map(|time| values[time * stride + slots..(time + 1) * stride].iter().positions(|&choice| choice == 1));
+        .filter_map(|time| values[time * stride + slots..(time + 1) * stride].iter().position(|&choice| choice == 1));
     Witness::Values(values[..slots].iter().copied().chain(made.map(|number| number as i64)).collect())
 }
 
@@ -235,15 +256,7 @@ pub fn encode(rules: &Rules, score: Option<i128>, recipe: Recipe, budget: &Budge
     let moves = most.clamp(0, limits::NODES as i128) as usize;
     let (mut timeline, mut graph, commuting) =
         (Timeline::new(rules, moves)?, rules.instance.graph.clone(), commuting(rules));
-    let mut bits = vec![
-        Bit::constant(most >= 0),
-        timeline.at(&mut graph, 0, &[rules.instance.conjuncts(), vec![rules.is_start.bit]].concat()),
-    ];
-    for time in 0..moves {
-        budget.check().and_then(|()| graph.check_size())?;
-        bits.push(timeline.step(&mut graph, time, &commuting));
-    }
-    bits.push(timeline.at(&mut graph, moves, &[finish.bit]));
+    let bits = [vec![Bit::constant(most >= 0)], timeline.whole(&mut graph, moves, &commuting, budget)?].concat();
     timeline.instance.roots = bits.into_iter().map(|bit| Root { bit, ..finish.clone() }).collect();
     timeline.instance.graph = graph;
     let encoding = encode::encode(&timeline.instance, None, Recipe { symmetry: false, ..recipe }, budget)?;

@@ -6,7 +6,7 @@ mod explain;
 pub mod json;
 mod lines;
 pub mod picture;
-mod referee;
+pub mod referee;
 mod rules;
 mod symmetry;
 #[cfg(test)]
@@ -28,7 +28,6 @@ use crate::figure::Scene;
 use crate::ir::Instance;
 use crate::run::{Answer, Boards, Encoding, Kind, Method, Outcome, Problem, Question, Recipe, Witness};
 pub use compile::{root, symbolic};
-pub use referee::replay;
 pub use rules::{CONSTRAINTS, Rules, SCALARS, SYMMETRY, VARS};
 
 pub const ENTRY: Entry = Entry {
