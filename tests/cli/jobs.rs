@@ -114,4 +114,15 @@ fn a_stored_split_and_a_stored_checkpoint_still_resume() {
     let resumed = sandbox.json("count A337663 -p n=4 --checkpoint A337663-4.checkpoint");
     // The positions that the run which saved it visits when it is left alone.
     assert!(resumed["value"] == "32" && resumed["nodes"] == 62_288_933);
+    sandbox.shell("quadrille work version-2/split 1").exits(0);
+    assert_eq!(sandbox.json("merge version-2/split")["value"], "25531");
+    // Each goes on from its layers, and so needs no new file of them.
+    for (name, question, known) in [
+        ("sweep", "A006506 -p n=18 --engine frontier", "26024585612650837861658126921792857026992497268285945167621"),
+        ("search", "A058986 -p n=7", "5040"),
+    ] {
+        let stored = sandbox.list(&format!("version-2/{name}.checkpoint.layers"));
+        assert_eq!(sandbox.json(&format!("count {question} --checkpoint version-2/{name}.checkpoint"))["value"], known);
+        assert_eq!(sandbox.list(&format!("version-2/{name}.checkpoint.layers")), stored);
+    }
 }

@@ -53,16 +53,21 @@ pub struct Diagrams<'a> {
     pub pace: &'a Pace<'a>,
 }
 
-pub fn too_large() -> Error {
-    Error::too_large("a rule's automaton", limits::DIAGRAM, "transitions in the frontier engine")
-}
-
 impl<'a> Diagrams<'a> {
     pub fn new(pace: &'a Pace<'a>) -> Diagrams<'a> {
         let (entries, children, index, values, known) = Default::default();
         let mut diagrams = Diagrams { entries, children, index, values, known, pace };
         assert_eq!([0, 1].map(|value| diagrams.constant(value)), [ZERO, ONE]);
         diagrams
+    }
+
+    /// How many transitions there is memory for.
+    pub fn room(&self) -> usize {
+        limits::DIAGRAM.min(self.pace.memory / 32)
+    }
+
+    pub fn too_large(&self) -> Error {
+        Error::too_large("a rule's automaton", self.room(), "transitions in the frontier engine")
     }
 
     pub fn constant(&mut self, value: Wide) -> Node {
@@ -106,8 +111,8 @@ impl<'a> Diagrams<'a> {
             self.index.find(hash, |&node| self.level(node) == level && self.children(node) == children)
         {
             return Ok(known);
-        } else if self.children.len() + children.len() > limits::DIAGRAM.min(self.pace.memory / 32) {
-            return Err(too_large());
+        } else if self.children.len() + children.len() > self.room() {
+            return Err(self.too_large());
         }
         let last = children.iter().map(|&child| self.last(child)).fold(level.place, u32::max);
         let (start, node) = (self.children.len() as u32, self.entries.len() as Node);
@@ -233,8 +238,8 @@ impl<'a> Diagrams<'a> {
         let (mut totals, mut size) = (vec![vec![merged(start, 0)]], 0);
         for (index, (_, table)) in tables.iter().enumerate() {
             size += totals[index].len() * table.len();
-            if size > limits::DIAGRAM.min(self.pace.memory / 32) {
-                return Err(too_large());
+            if size > self.room() {
+                return Err(self.too_large());
             }
             self.pace.spend((totals[index].len() * table.len()) as u64 / 2)?;
             let next =

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::diagram::{Diagrams, Level, Node, ONE, Operation, ZERO, too_large};
+use super::diagram::{Diagrams, Level, Node, ONE, Operation, ZERO};
 use super::order::Order;
 use super::pace::Pace;
 use crate::diagnostic::{Error, Result};
@@ -178,7 +178,7 @@ impl<'a> Builder<'a, '_> {
         }
         let parts = if operands.len() > 2 { self.gathered(operation, operands)? } else { operands };
         let names = parts.into_iter().map(|part| self.named(part)).collect::<Result<Vec<_>>>()?;
-        self.fold(operation, &names, limits::DIAGRAM)?.ok_or_else(too_large)
+        self.fold(operation, &names, limits::DIAGRAM)?.ok_or_else(|| self.machines.diagrams.too_large())
     }
 
     fn terms(&mut self, sum: &Linear) -> Result<Vec<Node>> {

@@ -159,7 +159,7 @@ impl<'a, const W: usize> Run<'a, W> {
             None => self.farthest(standing),
         };
         standing.nodes = Some((self.forward.len() + self.backward.as_ref().map_or(0, Layers::len)) as u64);
-        self.save(finish.as_ref().is_err_and(Error::is_stop))?;
+        self.save(true)?;
         finish.map_err(|error| {
             if error.is_stop() {
                 Error::stopped(format!("{}, at distance {}", error.message(), self.distance()))
