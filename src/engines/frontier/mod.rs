@@ -175,7 +175,7 @@ fn bound_by_strips(question: Question, lane: &Lane) -> Result<Finish> {
                 });
             };
             if standing.ceiling().is_none_or(|known| ceiling < known) {
-                pace.favoured_until.set(pace.favoured_until.get().max(3 * pace.spent()));
+                pace.favoured_until.set(pace.favoured_until.get().max(2 * pace.spent()));
             }
             standing.lower_ceiling(ceiling, &basis)?;
             if let Some(finish) = standing.settled() {

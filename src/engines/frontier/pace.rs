@@ -22,7 +22,8 @@ pub struct Pace<'a> {
     spent: Cell<u64>,
     /// The effort of a rival so far, going by the share that this engine has had.
     rival: Cell<f64>,
-    share: Cell<u64>,
+    /// The effort that the race has been told of.
+    charged: Cell<u64>,
     /// The effort that is thought to be left.
     pub outlook: Cell<f64>,
     /// Whether the work cannot end the race. Its turns are then long only until it has spent so much.
@@ -53,7 +54,7 @@ impl Racing for Lane<'_, '_, '_> {
 
 impl<'a> Pace<'a> {
     pub fn new(question: Question, budget: &'a Budget, threads: usize, lane: Option<&'a dyn Racing>) -> Pace<'a> {
-        let (spent, rival, share, outlook) = (Cell::new(0), Cell::new(0.0), Cell::new(1), Cell::new(f64::INFINITY));
+        let (spent, rival, charged, outlook) = (Cell::new(0), Cell::new(0.0), Cell::new(0), Cell::new(f64::INFINITY));
         Pace {
             budget,
             memory: question.options.memory_cap(),
@@ -80,24 +81,29 @@ impl<'a> Pace<'a> {
         self.spent.get()
     }
 
-    /// In a race, the engine gets a small share while its end is far off, half once the time that
+    /// In a race, the engine gets a small share while its end is far off, a third once the time that
     /// it needs is of the order of the time gone, and nearly all when that is less.
     #[inline]
     pub fn spend(&self, effort: u64) -> Result<()> {
         let before = self.spent.replace(self.spent.get() + effort);
-        (before / BEAT..(before + effort) / BEAT).try_for_each(|beat| self.beat((beat + 1) * BEAT))
+        (before / BEAT..(before + effort) / BEAT).try_for_each(|_| self.beat())
     }
 
-    fn beat(&self, spent: u64) -> Result<()> {
+    fn beat(&self) -> Result<()> {
         let Some(lane) = self.lane else { return self.budget.check() };
-        self.rival.set(self.rival.get() + (RIVALS * BEAT / self.share.get()) as f64);
-        let (ratio, solutions) = (self.outlook.get() / (self.rival.get() + spent as f64 + 3e5), lane.solutions());
-        self.share.set(match ratio {
-            _ if self.is_partial => 1 + 5 * u64::from(spent < self.favoured_until.get()),
-            _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => 16 * RIVALS,
-            _ if ratio < 8.0 => RIVALS,
-            _ => 1,
-        });
-        lane.turn(spent, self.share.get())
+        let (spent, solutions) = (self.spent.get(), lane.solutions());
+        let ratio = self.outlook.get() / (self.rival.get() + spent as f64 + 3e5);
+        // A turn's length, and how many times over its effort is charged.
+        let (share, price) = match ratio {
+            _ if self.is_partial && spent < self.favoured_until.get() => (4, 1),
+            _ if self.is_partial => (1, 4),
+            _ if ratio < 1.0 || solutions > 30.0 + (self.rival.get() / DENSE).min(1e5) => (16 * RIVALS, 1),
+            _ if ratio < 6.0 => (RIVALS / 2, 1),
+            _ if ratio < 100.0 || self.outlook.get().is_infinite() => (1, 1),
+            _ => (1, 4),
+        };
+        self.rival.set(self.rival.get() + (RIVALS * BEAT * price / share) as f64);
+        self.charged.set(self.charged.get() + price * BEAT);
+        lane.turn(self.charged.get(), share)
     }
 }

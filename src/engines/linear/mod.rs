@@ -108,7 +108,9 @@ fn run(question: Question, lane: &Lane) -> Result<Finish> {
     let (instance, gave_up) =
         (question.problem.kind.instance(question)?, Finish::GaveUp("the relaxation's bound is not reached".into()));
     let is_near = std::cell::Cell::new(false);
-    let beat = |spent: u64| lane.beat_for(spent, if is_near.get() { 24 } else { 2 });
+    let beat = |spent: u64| {
+        lane.beat_for(spent, if is_near.get() { 24 } else { 1 + u64::from(question.options.time_limit.is_some()) * 5 })
+    };
     let clock = &mut Clock::new(lane.budget(), &beat);
     // Once the optimum is known, what is left of a count is not this engine's to end.
     let is_late = question.command == Command::Count && lane.standing().settled().is_some();

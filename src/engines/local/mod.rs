@@ -51,6 +51,8 @@ struct Runner<'a, 'l, 'r, 'q> {
     instance: &'a Instance,
     question: Question<'a>,
     spent: u64,
+    /// The effort that the race has been told of.
+    charged: u64,
     improved_at: u64,
     /// A walk's better boards are held back until its next report, as the referee is slow beside a step.
     pending: Option<(i64, Vec<i64>)>,
@@ -92,21 +94,26 @@ impl Host for Runner<'_, '_, '_, '_> {
             return Err(Error::stopped(NO_BOUND));
         }
         let is_lively = self.spent < 3 * self.improved_at + (1 << 16) || known.is_none();
-        self.lane.beat_for(
-            self.spent,
-            match (options.time_limit.is_some() && self.spent > 1 << 19, is_lively) {
-                (true, true) => 30,
-                (true, false) => 20,
-                (false, true) => 4,
-                (false, false) => 1,
-            },
-        )
+        // A turn's length, and how many times over its effort is charged.
+        let (share, price) = match (options.time_limit.is_some() && self.spent > 1 << 18, is_lively) {
+            (true, true) => (30, 1),
+            (true, false) => (20, 1),
+            (false, true) => (3, 1),
+            (false, false) => (1, 2),
+        };
+        let due = self.charged + price * (work / WORK_A_UNIT).max(1);
+        while self.charged < due {
+            self.charged = due.min(self.charged + TURN);
+            self.lane.beat_for(self.charged, share)?;
+        }
+        Ok(())
     }
 }
 
 fn search(question: Question, lane: &Lane, seed: u64) -> Result<Finish> {
     let instance = question.problem.kind.instance(question)?;
-    let mut runner = Runner { lane, instance, question, spent: 0, improved_at: 0, pending: None, own_best: None };
+    let mut runner =
+        Runner { lane, instance, question, spent: 0, charged: 0, improved_at: 0, pending: None, own_best: None };
     // Once the optimum is known, what is left of a count is not this engine's to end.
     if question.command == Command::Count && runner.is_settled() {
         return Ok(Finish::GaveUp(NO_BOUND.into()));
