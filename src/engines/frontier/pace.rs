@@ -62,7 +62,7 @@ impl<'a> Pace<'a> {
             lane,
             spent,
             rival,
-            share,
+            charged,
             outlook,
             is_partial: false,
             favoured_until: Cell::new(0),
