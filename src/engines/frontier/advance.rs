@@ -17,7 +17,7 @@ use crate::machine::prefetch;
 const ROUND: usize = 1 << 14;
 /// Shards are told apart by a byte of the hash.
 const MOST_SHARDS: usize = 64;
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 
 /// Calls a function that is generic in the length of a state.
 macro_rules! with_words {
@@ -76,6 +76,10 @@ impl Shard {
         letters.iter().take(AHEAD).for_each(|letter| prefetch(table, (letter.tag >> shift) as usize));
         for (index, letter) in letters.iter().enumerate() {
             letters.get(index + AHEAD).inspect(|later| prefetch(table, (later.tag >> shift) as usize));
+            // By now that entry has come, and tells which key is likely to be compared.
+            if let Some(sooner) = letters.get(index + AHEAD / 2) {
+                prefetch(known, (table[(sooner.tag >> shift) as usize] as u32).wrapping_sub(1) as usize);
+            }
             let (mut at, fresh) = ((letter.tag >> shift) as usize, u64::from(letter.tag) << 32 | (states as u64 + 1));
             known[states] = letter.key;
             let entry = loop {
