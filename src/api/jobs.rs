@@ -94,7 +94,7 @@ pub fn split(
         let mut incumbent = Incumbent::new(Question { command, ..question }, method.engine())?;
         let task = match command {
             Command::Prove => refute::split_task(&*method, &mut incumbent),
-            Command::Count => method.counting_task(&mut incumbent),
+            Command::Count => method.counting_task(&mut incumbent, jobs),
             _ => method.task(&mut incumbent),
         }?;
         if proves && incumbent.is_satisfied() && options.target.is_some() {

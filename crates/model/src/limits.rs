@@ -75,6 +75,8 @@ pub const FRONTIER_VALUES: usize = 4096;
 pub const DIAGRAM: usize = 32_000_000;
 /// Bits in one of its states.
 pub const STATE_BITS: usize = 2048;
+/// Flags in a count by direct search: one for a variable with two values, and otherwise one for each value.
+pub const SEARCH_FLAGS: usize = 16_384;
 /// Entries in the rows of a linear relaxation.
 pub const LINEAR_ENTRIES: usize = 2_000_000;
 /// Moves of a puzzle, over all the cases of `for`.

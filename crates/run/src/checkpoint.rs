@@ -11,6 +11,8 @@ use quadrille_model::diagnostic::{Error, Result};
 
 pub struct CheckpointFile {
     path: PathBuf,
+    /// The settings that an earlier run has begun.
+    begun: BTreeSet<String>,
     state: Mutex<State>,
 }
 
@@ -40,8 +42,9 @@ impl CheckpointFile {
         let inherited = planned.map(|entry| entry.0.clone()).collect();
         // Better to learn now that the file cannot be written than after the work.
         files::Draft::create(path)?;
+        let begun = stored.entries.keys().cloned().collect();
         let state = Mutex::new(State { stored, inherited, failure: None });
-        let checkpoint = CheckpointFile { path: path.to_owned(), state };
+        let checkpoint = CheckpointFile { path: path.to_owned(), begun, state };
         files::clear_drafts_of(&[path.to_owned()]);
         files::clear_drafts_in(&checkpoint.layers());
         Ok(checkpoint)
@@ -60,6 +63,11 @@ impl CheckpointFile {
         let mut name = self.path.clone().into_os_string();
         name.push(".layers");
         name.into()
+    }
+
+    /// Whether an earlier run has begun this setting.
+    pub fn had(&self, setting: &str) -> bool {
+        self.begun.contains(setting)
     }
 
     pub fn entry(&self, setting: &str) -> Entry {

@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use quadrille_check::bound::{Basis, Bound};
@@ -12,10 +13,12 @@ use quadrille_check::dual::Relaxation;
 use quadrille_check::plane;
 use quadrille_check::store::{self, Grounds, parse_number};
 use quadrille_model::budget::{Budget, Progress};
-use quadrille_model::diagnostic::{Error, ErrorKind, Result, Stop};
+use quadrille_model::diagnostic::{Error, ErrorKind, Result};
+use quadrille_model::ir::Class;
 use quadrille_model::problem::{Checked, Rules};
 use quadrille_model::witness::Witness;
 
+use crate::listing::Listing;
 use crate::{Best, Credits, Engine, Finish, Partial, Question, Tally};
 
 /// A replay that is quicker than this is never put off.
@@ -38,6 +41,7 @@ pub struct Incumbent<'a> {
     bound: Option<Bound>,
     /// What a count has reached so far.
     pub tally: Tally,
+    listing: Listing,
     pub nodes: Option<u64>,
     pub warnings: Vec<String>,
     /// Whether changes go to the checkpoint.
@@ -88,6 +92,7 @@ impl<'a> Incumbent<'a> {
             replay_due: Instant::now(),
             bound: None,
             tally: Tally { witnesses: question.options.list.then(Vec::new), ..Tally::default() },
+            listing: Listing::default(),
             nodes: None,
             warnings: Vec::new(),
             saves: false,
@@ -288,12 +293,35 @@ impl<'a> Incumbent<'a> {
         });
     }
 
-    /// Has a counted witness replayed, and lists it if a list is wanted.
-    pub fn count_witness(&mut self, found: Witness) -> Result<()> {
+    /// Has a counted witness replayed.
+    pub fn check_counted(&self, found: Witness) -> Result<Checked> {
         let checked = self.replay(found)?;
         if self.best.as_ref().is_some_and(|best| best.value() != checked.value()) {
             return Err(Error::wrong("a board that was counted does not have the best value"));
         }
+        Ok(checked)
+    }
+
+    /// Takes note, where no list is wanted, that a racer has shown there to be so many solutions at least.
+    pub fn count_at_least(&mut self, total: UBig) {
+        if total > self.tally.total {
+            self.tally.total = total;
+        }
+    }
+
+    /// Counts and lists a solution that a racer has met, unless another racer has met one with the same name.
+    pub fn list_once(&mut self, name: Class, found: Witness) -> Result<()> {
+        self.check_limit()?;
+        if self.listing.admits(self.acting.unwrap_or(self.engine), name)? {
+            self.tally.total += 1u8;
+            self.count_witness(found)?;
+        }
+        Ok(())
+    }
+
+    /// Has a counted witness replayed, and lists it if a list is wanted.
+    pub fn count_witness(&mut self, found: Witness) -> Result<()> {
+        let checked = self.check_counted(found)?;
         match &self.question.options.sink {
             Some(_) if self.question.options.limit == Some(0) => {}
             Some(sink) => (sink.take)(checked)?,
@@ -305,16 +333,16 @@ impl<'a> Incumbent<'a> {
 
     /// Ends a count that has reached `--limit`, and leaves it at that.
     pub(crate) fn check_limit(&mut self) -> Result<()> {
-        let Some(limit) = self.question.options.limit else { return Ok(()) };
-        if self.tally.total < limit.into() {
-            return Ok(());
+        let options = self.question.options;
+        let checked = options.check_limit(&self.tally.total);
+        if let (Err(_), Some(limit)) = (&checked, options.limit) {
+            self.tally.total = limit.into();
+            self.tally.by = None;
+            if let Some(witnesses) = &mut self.tally.witnesses {
+                witnesses.truncate(limit as usize);
+            }
         }
-        self.tally.total = limit.into();
-        self.tally.by = None;
-        if let Some(witnesses) = &mut self.tally.witnesses {
-            witnesses.truncate(limit as usize);
-        }
-        Err(Error::stopped(Stop::SolutionLimit, format!("the limit of {limit} solutions was reached")))
+        checked
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here names an engine. Engines plug in through [`Kind`], [`Method`] and [`Divisible`]. The SAT solvers are
 //! here too, since every kind that has a CNF is proved in the same way.
 
+pub mod amounts;
 pub mod checkpoint;
 mod conclusion;
 pub mod cubes;
@@ -11,6 +12,7 @@ mod incumbent;
 pub mod invariance;
 mod kind;
 mod layer_file;
+mod listing;
 pub mod machine;
 mod method;
 mod options;
@@ -21,6 +23,7 @@ mod race;
 pub mod refute;
 mod schedule;
 mod session;
+pub mod shares;
 pub mod solvers;
 mod theorem;
 pub mod time_slices;
@@ -36,8 +39,9 @@ pub use options::{Engine, Options, ProofKind, Sink};
 pub use outcome::{Credits, Outcome, Status, Verdict};
 pub use partial::{Best, Partial};
 pub use question::{Question, TermsWanted};
-pub use race::{Entrant, Prospect, Racer, race};
+pub use race::{Entrant, Racer, race};
 pub use schedule::{Divisible, Plan, complete, execute};
-pub use session::Session;
+pub use session::{STACK, Session};
+pub use shares::{Help, Prospect};
 pub use theorem::{Formulas, Theorem};
 pub use usage::Command;

@@ -47,8 +47,8 @@ pub trait Method: Send + Sync {
         Err(Error::input(format!("`--engine {}` cannot split this problem", self.engine().name())))
     }
 
-    /// The same for a count.
-    fn counting_task(&self, _: &mut Incumbent) -> Result<Task> {
+    /// The same for a count in so many jobs.
+    fn counting_task(&self, _: &mut Incumbent, _jobs: usize) -> Result<Task> {
         Err(Error::input(format!("`--engine {}` cannot split this count", self.engine().name())))
     }
 

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use dashu_int::UBig;
 use dashu_ratio::RBig;
 use serde::{Deserialize, Serialize};
 
 use quadrille_check::store::{Fraction, Recipe, RecipeName};
 use quadrille_model::budget::{Budget, Interrupt, Observer};
-use quadrille_model::diagnostic::{Error, Result, Source, unknown};
+use quadrille_model::diagnostic::{Error, Result, Source, Stop, unknown};
 use quadrille_model::problem::Checked;
 
 /// The method.
@@ -23,7 +24,7 @@ pub enum Engine {
     Auto,
     /// Compile to CNF: for stones, puzzles and `[vars]` models.
     Sat,
-    /// Complete direct search: for stones, games, walks, puzzles and covering problems.
+    /// Complete direct search: for stones, games, walks, puzzles, covering problems, and counts of `[vars]` models.
     Search,
     /// Good stones boards, with no upper bound.
     Beam,
@@ -132,6 +133,16 @@ impl Options {
     /// Whether an option that only SAT can follow is given.
     pub fn asks_for_sat(&self) -> bool {
         self.solver.is_some() || self.cubes.is_some()
+    }
+
+    /// Ends a count that has reached `--limit`.
+    pub fn check_limit(&self, total: &UBig) -> Result<()> {
+        match self.limit {
+            Some(limit) if *total >= limit.into() => {
+                Err(Error::stopped(Stop::SolutionLimit, format!("the limit of {limit} solutions was reached")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Only a density may have a target that is not a whole number of 64 bits.

@@ -5,55 +5,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use quadrille_model::budget::{Budget, Interrupt};
 use quadrille_model::diagnostic::{Cause, Error, Result, Stop};
 
 use crate::session::STACK;
-use crate::time_slices::Scheduler;
+use crate::shares::{HEAD_START, HELPERS_DELAY, Help, Prospect, Times};
+use crate::time_slices::{Account, Report, Scheduler};
 use crate::{Command, Engine, Finish, Incumbent};
-
-/// A rival with this share gets every thread.
-const FAVOURITE: f64 = 8.0;
-/// An engine that only helps towards an optimum has to be set up first, which a quick question should not wait for.
-const HELPERS_DELAY: Duration = Duration::from_millis(150);
-/// After this long a question is not a quick one, and a sure end is worth some risk.
-const QUICK: Duration = Duration::from_secs(1);
-
-/// The share of a rival that can tell when it will end.
-struct Outlook {
-    /// It applies if the rival needs less than so many times the time that the race has taken.
-    needs_less_than: f64,
-    only_after: Duration,
-    share: f64,
-}
-
-/// The first row that applies is taken. So a rival gets little while its end is far off, and nearly all once it is near.
-const OUTLOOKS: [Outlook; 5] = [
-    Outlook { needs_less_than: 1.0, only_after: Duration::ZERO, share: 2.0 * FAVOURITE },
-    Outlook { needs_less_than: 5.0, only_after: QUICK, share: 2.0 },
-    Outlook { needs_less_than: 6.0, only_after: Duration::ZERO, share: 0.3 },
-    Outlook { needs_less_than: 30.0, only_after: QUICK, share: 0.15 },
-    Outlook { needs_less_than: 100.0, only_after: Duration::ZERO, share: 0.04 },
-];
-/// The share if none applies.
-const DISTANT_END: f64 = 0.015;
-
-/// What a rival expects of more time.
-#[derive(Clone, Copy)]
-pub enum Prospect {
-    /// It deserves this much for each unit that the engine in charge gets.
-    Share(f64),
-    /// It will settle the question with about this much more effort.
-    EndsAfter(f64),
-}
-
-impl Prospect {
-    /// All such rivals together slow the engine in charge by about a tenth.
-    pub const LONG_SHOT: Prospect = Prospect::Share(0.02);
-    pub const SURE: Prospect = Prospect::Share(2.0 * FAVOURITE);
-}
 
 type Run<'q> = Box<dyn FnOnce(&Racer) -> Result<Finish> + Send + 'q>;
 
@@ -63,36 +23,73 @@ pub struct Entrant<'q> {
     /// The effort of one time slice.
     time_slice: u64,
     run: Run<'q>,
+    /// What holds until its first report.
+    prospect: Prospect,
     is_for_optimum: bool,
+    is_parallel: bool,
+    is_specialist: bool,
 }
 
 impl<'q> Entrant<'q> {
     pub fn new(engine: Engine, time_slice: u64, run: impl FnOnce(&Racer) -> Result<Finish> + Send + 'q) -> Entrant<'q> {
-        Entrant { engine, time_slice, run: Box::new(run), is_for_optimum: false }
+        let run = Box::new(run);
+        Entrant {
+            engine,
+            time_slice,
+            run,
+            prospect: Prospect::Unknown,
+            is_for_optimum: false,
+            is_parallel: false,
+            is_specialist: false,
+        }
     }
 
-    /// Marks a rival that brings only witnesses and bounds. In a count, it helps only to find the optimum.
+    /// Marks a rival that will tell when it is going to end.
+    pub fn estimating(self) -> Entrant<'q> {
+        Entrant { prospect: Prospect::Preparing, ..self }
+    }
+
+    /// Marks a rival that brings only witnesses and bounds.
+    pub fn helping(self, help: Help) -> Entrant<'q> {
+        Entrant { prospect: Prospect::Helps(help), ..self.for_optimum() }
+    }
+
+    /// Marks a rival that cannot count. In a count, it helps only to find the optimum.
     pub fn for_optimum(self) -> Entrant<'q> {
         Entrant { is_for_optimum: true, ..self }
     }
 
-    fn delay(&self) -> Duration {
-        if self.is_for_optimum { HELPERS_DELAY } else { Duration::ZERO }
+    /// Marks a rival that runs only on models of a form that it is made for.
+    pub fn specialist(self) -> Entrant<'q> {
+        Entrant { is_specialist: true, ..self }
     }
+
+    /// Marks a rival that can use [several threads](Racer::threads).
+    pub fn parallel(self) -> Entrant<'q> {
+        Entrant { is_parallel: true, ..self }
+    }
+}
+
+/// Why a racer gave up, and how many seconds it still needed if it could tell.
+struct Reason {
+    error: Error,
+    left: Option<f64>,
 }
 
 struct Race<'r, 'q> {
     incumbent: Mutex<&'r mut Incumbent<'q>>,
     /// The first finish or error that ends the race, with whose it is.
     end: Mutex<Option<(Engine, Result<Finish>)>>,
+    /// By racer.
+    reasons: Mutex<Vec<Option<Reason>>>,
     budget: Budget,
     cancel: Interrupt,
     /// Each racer gives up after this much effort.
     effort: Option<u64>,
-    threads: usize,
     began: Instant,
     scheduler: Mutex<Scheduler>,
-    handed_over: Condvar,
+    /// By racer.
+    turns: Vec<Condvar>,
 }
 
 /// One engine's view of the race that it is in.
@@ -107,11 +104,9 @@ pub struct Racer<'l, 'r, 'q> {
 /// A racer's present time slice.
 struct Slice {
     threads: usize,
-    /// The effort at which it ends.
-    until: u64,
     began: Instant,
-    /// The length of the earlier slices together.
-    used: Duration,
+    /// The racer's effort before it.
+    spent: u64,
 }
 
 /// A racer that panics ends the race, so what it leaves behind is only ever cleared up.
@@ -136,98 +131,98 @@ impl<'r, 'q> Racer<'_, 'r, 'q> {
         lock(&self.slice).threads
     }
 
-    pub fn elapsed(&self) -> Duration {
-        self.race.began.elapsed()
+    /// The time that the racer's own slices have taken.
+    pub fn seconds(&self) -> f64 {
+        let earlier = lock(&self.race.scheduler).standing(self.number).used;
+        earlier + lock(&self.slice).began.elapsed().as_secs_f64()
     }
 
     /// To be called every few milliseconds with the effort spent in all. It waits while others have their time.
     pub fn beat(&self, spent: u64) -> Result<()> {
-        self.beat_with(spent, Prospect::Share(1.0))
+        self.beat_with(spent, Prospect::Unknown)
     }
 
-    /// The same for an engine that may be a rival.
+    /// The same for an engine that knows something of its prospects.
     pub fn beat_with(&self, spent: u64, prospect: Prospect) -> Result<()> {
         if self.race.effort.is_some_and(|effort| spent > effort) {
             return Err(Error::stopped(Stop::Effort, "the effort was spent"));
         }
-        if spent > lock(&self.slice).until {
-            let share = self.share(spent, prospect);
-            let threads = if share >= FAVOURITE { self.race.threads } else { 1 };
-            self.leave(Some(share));
-            self.enter(threads, spent + self.time_slice * share.max(1.0) as u64);
+        if spent > lock(&self.slice).spent + self.time_slice {
+            return self.pause(spent, prospect);
         }
         self.budget().check()
     }
 
-    fn share(&self, spent: u64, prospect: Prospect) -> f64 {
-        let effort = match prospect {
-            Prospect::Share(share) => return share,
-            Prospect::EndsAfter(effort) => effort,
-        };
-        let slice = lock(&self.slice);
-        let own_time = slice.used + slice.began.elapsed();
-        let elapsed = self.elapsed();
-        let needs = effort / spent as f64 * own_time.div_duration_f64(elapsed);
-        let outlook = OUTLOOKS.iter().find(|row| needs < row.needs_less_than && elapsed >= row.only_after);
-        outlook.map_or(DISTANT_END, |row| row.share)
+    /// Ends the time slice now, before work that cannot be broken off.
+    pub fn pause(&self, spent: u64, prospect: Prospect) -> Result<()> {
+        let scheduler = self.leave(spent, Some(prospect));
+        let is_hopeless = scheduler.is_hopeless(self.number);
+        self.enter(scheduler, spent);
+        self.budget().check()?;
+        if is_hopeless { Err(Error::stopped(Stop::Inconclusive, "the work would take too long")) } else { Ok(()) }
     }
 
     /// Waits for a time slice.
-    fn enter(&self, threads: usize, until: u64) {
-        let mut scheduler = lock(&self.race.scheduler);
-        while !scheduler.try_to_enter(self.number, threads) {
-            scheduler = self.race.handed_over.wait(scheduler).unwrap_or_else(PoisonError::into_inner);
+    fn enter(&self, mut scheduler: MutexGuard<Scheduler>, spent: u64) {
+        self.race.wake_next(&scheduler);
+        while scheduler.next() != Some(self.number) {
+            scheduler = self.race.turns[self.number].wait(scheduler).unwrap_or_else(PoisonError::into_inner);
         }
-        let mut slice = lock(&self.slice);
-        *slice = Slice { threads, until, began: Instant::now(), used: slice.used };
-        drop(scheduler);
-        self.race.handed_over.notify_all();
+        let threads = scheduler.enter(self.number);
+        *lock(&self.slice) = Slice { threads, began: Instant::now(), spent };
+        self.race.wake_next(&scheduler);
     }
 
-    /// Ends the time slice. The racer wants another if it names its share.
-    fn leave(&self, share: Option<f64>) {
+    /// Ends the time slice. The racer wants another if it names a prospect.
+    fn leave(&self, spent: u64, prospect: Option<Prospect>) -> MutexGuard<'_, Scheduler> {
+        let seconds = lock(&self.slice).began.elapsed().as_secs_f64();
         let mut scheduler = lock(&self.race.scheduler);
-        let mut slice = lock(&self.slice);
-        let length = slice.began.elapsed();
-        scheduler.leave(self.number, slice.threads, length, share);
-        slice.used += length;
-        slice.threads = 0;
-        self.race.handed_over.notify_all();
+        scheduler.leave(self.number, Report { seconds, spent, prospect }, self.race.times());
+        scheduler
     }
 }
 
 impl Race<'_, '_> {
+    fn times(&self) -> Times {
+        let remaining = self.budget.remaining().map_or(f64::INFINITY, |remaining| remaining.as_secs_f64());
+        Times { elapsed: self.began.elapsed().as_secs_f64(), remaining }
+    }
+
+    fn wake_next(&self, scheduler: &Scheduler) {
+        if let Some(next) = scheduler.next() {
+            self.turns[next].notify_one();
+        }
+    }
+
     fn finish(&self, engine: Engine, end: Result<Finish>) {
         lock(&self.end).get_or_insert((engine, end));
         self.cancel.raise();
     }
 
-    /// Returns why the racer gave up, if it did.
-    fn run(&self, number: usize, entrant: Entrant) -> Option<Error> {
+    fn run(&self, number: usize, entrant: Entrant) {
         let Entrant { engine, time_slice, run, .. } = entrant;
-        let slice = Mutex::new(Slice { threads: 0, until: 0, began: self.began, used: Duration::ZERO });
+        let slice = Mutex::new(Slice { threads: 0, began: self.began, spent: 0 });
         let racer = Racer { race: self, number, engine, time_slice, slice };
-        racer.enter(1, time_slice);
+        racer.enter(lock(&self.scheduler), 0);
         let ended = catch_unwind(AssertUnwindSafe(|| {
             self.budget.check()?;
             run(&racer)
         }));
         let failed = |_| Err(Error::wrong(format!("the {} engine failed; this is a bug in Quadrille", engine.name())));
-        let reason = match ended.unwrap_or_else(failed) {
-            Ok(Finish::GaveUp(stop)) => Some(stop),
+        let left = lock(&self.scheduler).standing(number).left();
+        match ended.unwrap_or_else(failed) {
+            Ok(Finish::GaveUp(error)) => lock(&self.reasons)[number] = Some(Reason { error, left }),
             // What is too large for one engine may suit another.
-            Err(error) if error.is_stop() || error.cause() == Cause::TooLarge => Some(error),
-            end => {
-                self.finish(engine, end);
-                None
+            Err(error) if error.is_stop() || error.cause() == Cause::TooLarge => {
+                lock(&self.reasons)[number] = Some(Reason { error, left })
             }
-        };
-        racer.leave(None);
-        reason
+            end => self.finish(engine, end),
+        }
+        self.wake_next(&racer.leave(0, None));
     }
 
-    /// Runs the first entrant on this thread, and each other on one of its own. Returns why the first gave up.
-    fn run_all(&self, mut entrants: Vec<Entrant>) -> Option<Error> {
+    /// Runs the first entrant on this thread, and each other on one of its own.
+    fn run_all(&self, mut entrants: Vec<Entrant>) {
         let first = entrants.remove(0);
         std::thread::scope(|scope| {
             for (entrant, number) in entrants.into_iter().zip(1..) {
@@ -235,57 +230,89 @@ impl Race<'_, '_> {
                 let thread = std::thread::Builder::new().stack_size(STACK);
                 if let Err(error) = thread.spawn_scoped(scope, move || self.run(number, entrant)) {
                     self.finish(engine, Err(Error::input(format!("cannot start a thread: {error}"))));
-                    lock(&self.scheduler).withdraw(number);
-                    self.handed_over.notify_all();
+                    let mut scheduler = lock(&self.scheduler);
+                    scheduler.enter(number);
+                    scheduler.leave(number, Report { seconds: 0.0, spent: 0, prospect: None }, self.times());
+                    self.wake_next(&scheduler);
                 }
             }
             self.run(0, first)
         })
     }
+
+    /// Why no racer has settled the question: the reason of the one that was nearest to its end, or else the first's.
+    /// If the question's own budget has run out, only a reason of that kind will do.
+    fn reason(&self, out_of_budget: Option<Error>) -> Error {
+        let reasons = std::mem::take(&mut *lock(&self.reasons));
+        let is_relevant = |reason: &Reason| match &out_of_budget {
+            Some(stop) => stop.stop() == reason.error.stop() && reason.left.is_some(),
+            None => true,
+        };
+        let left = |reason: &Reason| reason.left.unwrap_or(f64::INFINITY);
+        let nearest = reasons.into_iter().flatten().filter(is_relevant).min_by(|a, b| left(a).total_cmp(&left(b)));
+        nearest.map(|reason| reason.error).or(out_of_budget).expect("a racer that does not end the race has given up")
+    }
 }
 
-/// The other engines that join a race of `own`.
-fn rivals<'q>(incumbent: &Incumbent<'q>, own: Engine) -> Vec<Entrant<'q>> {
+/// The accounts of the engine in charge and of its rivals, and the rivals themselves.
+fn field<'q>(incumbent: &Incumbent<'q>, own: &[Entrant]) -> (Vec<Account>, Vec<Entrant<'q>>) {
     let question = incumbent.question;
     let has_optimum = question.problem.sense().is_none() || incumbent.settled().is_some();
-    let mut rivals = question.rivals(own);
-    if question.command == Command::Count && has_optimum {
-        // Witnesses that have gone to a sink cannot be taken back, so no rival may count them again.
-        rivals.retain(|rival| !rival.is_for_optimum && question.options.sink.is_none());
-    }
-    rivals
+    let only_counts = question.command == Command::Count && has_optimum;
+    let mut rivals = question.rivals(own[0].engine);
+    rivals.retain(|rival| !(only_counts && rival.is_for_optimum));
+
+    let last_win = |entrant: &Entrant| {
+        let winner = (*lock(&question.session.winner)).filter(|winner| winner.0 == entrant.engine);
+        winner.map(|winner| winner.1).filter(|_| entrant.prospect == Prospect::Preparing)
+    };
+    let has_last_winner = rivals.iter().any(|rival| last_win(rival).is_some());
+    let account = |entrant: &Entrant, racers: usize| {
+        let last_win = last_win(entrant);
+        let delay = match entrant.prospect {
+            Prospect::Helps(_) => HELPERS_DELAY,
+            // A solver is slow to set up, and slow to count.
+            Prospect::Unknown if only_counts => HEAD_START,
+            _ if has_last_winner && last_win.is_none() => HEAD_START,
+            _ => 0.0,
+        };
+        let &Entrant { prospect, is_parallel, is_specialist, .. } = entrant;
+        Account { racers, prospect, delay, last_win, is_specialist, is_parallel }
+    };
+    let mut accounts = vec![account(&own[0], own.len())];
+    accounts.extend(rivals.iter().map(|rival| account(rival, 1)));
+    (accounts, rivals)
 }
 
-/// The finish of the first racer that has one. If all give up, the error is the first one's reason.
+/// The finish of the first racer that has one, or else the most telling reason for giving up.
 /// `own` are the racers of the engine in charge; under `auto`, other engines join them.
 pub fn race(incumbent: &mut Incumbent, own: Vec<Entrant>, effort: Option<u64>) -> Result<Finish> {
     let question = incumbent.question;
-    let threads = question.session.threads();
-    let rivals = rivals(incumbent, own[0].engine);
-    let scheduler = Scheduler::new(threads, own.len(), rivals.iter().map(Entrant::delay));
+    let (accounts, rivals) = field(incumbent, &own);
+    let has_rivals = !rivals.is_empty();
+    let mut entrants = own;
+    entrants.extend(rivals);
     let (budget, cancel) = question.budget.cancellable();
     let race = Race {
         incumbent: Mutex::new(incumbent),
         end: Mutex::new(None),
+        reasons: Mutex::new(entrants.iter().map(|_| None).collect()),
         budget,
         cancel,
         effort,
-        threads,
         began: Instant::now(),
-        scheduler: Mutex::new(scheduler),
-        handed_over: Condvar::new(),
+        scheduler: Mutex::new(Scheduler::new(question.session.threads(), accounts)),
+        turns: entrants.iter().map(|_| Condvar::new()).collect(),
     };
-    let mut entrants = own;
-    entrants.extend(rivals);
-    let reason = race.run_all(entrants);
+    race.run_all(entrants);
 
     let mut incumbent = lock(&race.incumbent);
     incumbent.acting = None;
     incumbent.replay_waiting()?;
-    let Some((engine, end)) = lock(&race.end).take() else {
-        question.budget.check()?;
-        return Err(reason.expect("a racer that does not end the race has given up"));
-    };
+    let Some((engine, end)) = lock(&race.end).take() else { return Err(race.reason(question.budget.check().err())) };
+    if has_rivals {
+        *lock(&question.session.winner) = Some((engine, race.times().elapsed));
+    }
     incumbent.engine = engine;
     end
 }

@@ -13,7 +13,7 @@ use quadrille_model::limits;
 use quadrille_model::problem::Problem;
 
 use crate::checkpoint::CheckpointFile;
-use crate::{Command, Options, Outcome, Question, Register, TermsWanted, Verdict};
+use crate::{Command, Engine, Options, Outcome, Question, Register, TermsWanted, Verdict};
 
 /// Enough for the deepest expression and the longest play.
 pub const STACK: usize = 16 << 20;
@@ -25,6 +25,8 @@ pub struct Session<'a> {
     pub register: Register,
     /// What an engine has worked out for the settings still to come.
     pub memo: Mutex<Option<Box<dyn Any + Send>>>,
+    /// The engine that won the last race, and its seconds.
+    pub(crate) winner: Mutex<Option<(Engine, f64)>>,
     pool: rayon::ThreadPool,
     checkpoint: Option<CheckpointFile>,
     began: Instant,
@@ -48,6 +50,7 @@ impl<'a> Session<'a> {
             settings,
             register,
             memo: Mutex::default(),
+            winner: Mutex::default(),
             pool,
             checkpoint: None,
             began: Instant::now(),

@@ -1,63 +1,113 @@
 //! Which racer runs next, when there are more racers than threads.
 //!
 //! The racers of the engine in charge take slices of counted effort in rotation, so a run on one thread can be repeated.
-//! Each rival is held to a share of their time by the clock, since the efforts of different engines compare poorly.
-//! That is stride scheduling: a slice moves a racer's *pass* on by its length over its share, and the least pass goes next.
+//! They have one *account* between them, and each rival has its own. An account's *pass* is the time that it has used,
+//! divided by its present [share](crate::shares), and the least pass goes next. So time that was given on a wrong
+//! estimate is taken back later.
 
-use std::time::Duration;
+use crate::shares::{self, Prospect, Shares, Standing, Times};
+
+/// What the scheduler is told of an account before the race.
+pub struct Account {
+    /// How many racers it has.
+    pub racers: usize,
+    pub prospect: Prospect,
+    /// How many seconds the others run before it.
+    pub delay: f64,
+    pub last_win: Option<f64>,
+    pub is_specialist: bool,
+    /// Whether it uses every thread while it is the favourite.
+    pub is_parallel: bool,
+}
+
+/// What a racer has done in a slice.
+pub struct Report {
+    pub seconds: f64,
+    /// Its effort in all.
+    pub spent: u64,
+    /// `None` if it wants no further slice.
+    pub prospect: Option<Prospect>,
+}
 
 pub struct Scheduler {
+    accounts: Vec<Account>,
+    standings: Vec<Standing>,
+    /// They change only when a slice ends, so that all who wait agree on who is next.
+    shares: Shares,
+    /// By racer.
+    account_of: Vec<usize>,
     /// The racers that want a slice, in the order in which they came.
     waiting: Vec<usize>,
-    free_threads: usize,
-    /// How many racers are of the engine in charge. They come first, and have one pass between them.
-    own: usize,
-    /// In seconds.
-    passes: Vec<f64>,
-    /// Rivals wait for the first slice to end, so that they cost an easy question nothing.
+    running: usize,
+    threads: usize,
+    /// The first slice runs alone, so that the others cost an easy question nothing.
     has_begun: bool,
 }
 
 impl Scheduler {
-    /// Each rival is given by how long the engine in charge is to run before it.
-    pub fn new(threads: usize, own: usize, delays: impl Iterator<Item = Duration>) -> Scheduler {
-        let mut passes = vec![0.0; own];
-        passes.extend(delays.map(|delay| delay.as_secs_f64()));
-        Scheduler { waiting: (0..passes.len()).collect(), free_threads: threads, own, passes, has_begun: false }
-    }
-
-    /// Where a racer's pass is kept.
-    fn account(&self, racer: usize) -> usize {
-        if racer < self.own { 0 } else { racer }
-    }
-
-    /// Gives a racer its threads, if they are free and it is next.
-    pub fn try_to_enter(&mut self, racer: usize, threads: usize) -> bool {
-        let pass = |racer: usize| self.passes[self.account(racer)];
-        let ready = self.waiting.iter().copied().filter(|&other| self.has_begun || other < self.own);
-        let next = ready.min_by(|&a, &b| pass(a).total_cmp(&pass(b)));
-        if next != Some(racer) || self.free_threads < threads {
-            return false;
+    /// The racers are numbered account by account.
+    pub fn new(threads: usize, accounts: Vec<Account>) -> Scheduler {
+        let mut standings = Vec::new();
+        let mut account_of = Vec::new();
+        for (number, account) in accounts.iter().enumerate() {
+            standings.push(Standing::new(account.prospect, account.last_win, account.is_specialist));
+            account_of.extend(vec![number; account.racers]);
         }
-        self.withdraw(racer);
-        self.free_threads -= threads;
-        true
+        let shares = Shares { favourite: None, each: vec![1.0; accounts.len()] };
+        let waiting = (0..account_of.len()).collect();
+        Scheduler { accounts, standings, shares, account_of, waiting, running: 0, threads, has_begun: false }
     }
 
-    pub fn withdraw(&mut self, racer: usize) {
+    fn pass(&self, account: usize) -> f64 {
+        self.accounts[account].delay + self.standings[account].charged() / self.shares.each[account]
+    }
+
+    /// The account that may use every thread.
+    fn spread(&self) -> Option<usize> {
+        self.shares.favourite.filter(|&account| self.accounts[account].is_parallel)
+    }
+
+    /// The racer that may begin a slice now.
+    pub fn next(&self) -> Option<usize> {
+        if self.running >= if self.has_begun { self.threads } else { 1 } {
+            return None;
+        }
+        let pass = |racer: usize| self.pass(self.account_of[racer]);
+        let next = self.waiting.iter().copied().min_by(|&a, &b| pass(a).total_cmp(&pass(b)))?;
+        // Beside a favourite that uses every thread, the others run only while time is owed to them.
+        self.spread().is_none_or(|favourite| pass(next) <= self.pass(favourite)).then_some(next)
+    }
+
+    /// Begins a slice of the racer that is next. Returns how many threads it may use.
+    pub fn enter(&mut self, racer: usize) -> usize {
         self.waiting.retain(|&other| other != racer);
+        self.running += 1;
+        if self.spread() == Some(self.account_of[racer]) { self.threads } else { 1 }
     }
 
-    /// Ends a slice that took so long. The racer queues again if it names its share.
-    pub fn leave(&mut self, racer: usize, threads: usize, length: Duration, share: Option<f64>) {
+    /// Ends a slice. The racer queues again if it reports a prospect.
+    pub fn leave(&mut self, racer: usize, report: Report, times: Times) {
         assert!(!self.waiting.contains(&racer), "only a racer that has entered can leave");
-        let rate = if racer < self.own { 1.0 } else { share.unwrap_or(1.0) };
-        let account = self.account(racer);
-        self.passes[account] += length.as_secs_f64() / rate;
-        self.free_threads += threads;
-        self.has_begun = true;
-        if share.is_some() {
+        let account = self.account_of[racer];
+        let standing = &mut self.standings[account];
+        standing.add_slice(report.seconds, report.spent);
+        if report.prospect.is_some() {
+            standing.prospect = report.prospect;
             self.waiting.push(racer);
+        } else {
+            self.accounts[account].racers -= 1;
+            standing.prospect = standing.prospect.filter(|_| self.accounts[account].racers > 0);
         }
+        self.running -= 1;
+        self.has_begun = true;
+        self.shares = shares::shares(&self.standings, times);
+    }
+
+    pub fn standing(&self, racer: usize) -> Standing {
+        self.standings[self.account_of[racer]]
+    }
+
+    pub fn is_hopeless(&self, racer: usize) -> bool {
+        shares::is_hopeless(&self.standings, self.account_of[racer])
     }
 }

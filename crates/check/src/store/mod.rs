@@ -17,7 +17,7 @@ mod v3;
 pub use convert::{cube, parse_number, stored_cube};
 pub use plane::{Fraction, PlaneProgress, Potential, Table, parse_fraction};
 pub use v1::{Aim, Branch, Number, Position, Stone, Witness};
-pub use v2::{Best, Dual, Found, Job, JobResult, Progress, Recipe, RecipeName, Split, Task, Unit};
+pub use v2::{Best, Dual, Found, Job, JobResult, Progress, Recipe, RecipeName, Shares, Split, Task, Unit};
 pub use v3::{Assumption, Bound, Certificate, Checkpoint, Claim, Decided, Entry, Grounds, Proof};
 
 use serde::Serialize;
@@ -61,7 +61,7 @@ impl Format for Split {
     fn parse(version: u64, text: &str) -> serde_json::Result<Split> {
         match version {
             1 => upgraded::<v1::Split, _>(text),
-            // Version 3 only has one more recipe.
+            // Version 3 only has one more recipe, and more tasks.
             _ => from_str(text),
         }
     }

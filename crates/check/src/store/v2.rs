@@ -56,6 +56,28 @@ pub enum Task {
         seed: u64,
         plan: String,
     },
+    /// Count by the plan that has this digest, merging mirror images or not. Only in files of version 3 and later.
+    FrontierCount {
+        seed: u64,
+        plan: String,
+        symmetry: bool,
+        shares: Shares,
+    },
+    /// Count the solutions that have this score by direct search, subtree by subtree. Likewise since version 3.
+    Subtrees {
+        score: Option<Number>,
+        symmetry: bool,
+    },
+}
+
+/// What each part of a count along a frontier does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shares {
+    /// It takes some of the states after this many steps.
+    Beginnings { step: usize },
+    /// It counts modulo one of so many numbers, of so many words each.
+    Residues { limbs: usize, moduli: usize },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

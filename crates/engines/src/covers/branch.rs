@@ -4,20 +4,20 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use quadrille_model::board::Permutation;
 use quadrille_model::diagnostic::Result;
+use quadrille_model::groups::Groups;
 
 use super::Tracker;
-use super::cover::{Cover, WORDS};
-
-type Set = super::set::Set<WORDS>;
+use super::cover::{Cover, Incidence, Items};
 
 struct Brancher {
     /// The items of each need, the needs of each item, and the items that each rules out.
-    needs: Vec<Set>,
-    meets: Vec<Set>,
-    bars: Vec<Set>,
+    needs: Vec<Items>,
+    meets: Vec<Items>,
+    bars: Vec<Items>,
     /// For each item, its images under the symmetries.
-    orbits: Vec<Set>,
+    orbits: Vec<Items>,
     /// The share of the tree that is done, if all children of a node count alike.
     done: f64,
     /// The effort at which this tree was begun.
@@ -27,15 +27,14 @@ struct Brancher {
 }
 
 /// Allows one more item at a time. Ends once the tracker has the fewest, and a choice of so many if there is one.
-pub fn search(cover: &Cover, orbit_of: &[usize], tracker: &mut Tracker) -> Result<()> {
+pub fn search(cover: &Cover, symmetries: &[Permutation], tracker: &mut Tracker) -> Result<()> {
     let items = cover.items();
-    let (mut meets, mut bars) = (vec![Set::EMPTY; items], vec![Set::EMPTY; items]);
-    for (number, need) in cover.needs.iter().enumerate() {
-        need.iter().for_each(|&item| meets[item] = meets[item].with(number));
+    let Incidence { needs, meets, bars, takeable: open } = Incidence::of(cover);
+    let mut joined = Groups::new(items);
+    for (item, &image) in symmetries.iter().flat_map(|images| images.iter().enumerate()) {
+        joined.join(item, image as usize);
     }
-    cover.conflicts.iter().for_each(|&[a, b]| (bars[a], bars[b]) = (bars[a].with(b), bars[b].with(a)));
-    let open = (0..items).filter(|&item| !bars[item].has(item)).collect();
-    let needs = cover.needs.iter().map(|need| need.iter().copied().collect()).collect();
+    let orbit_of = (0..items).map(|item| joined.leader(item)).collect_vec();
     let orbits = orbit_of.iter().map(|own| orbit_of.iter().positions(|other| other == own).collect()).collect();
     let mut brancher = Brancher { needs, meets, bars, orbits, done: 0.0, began: 0, to_come: 1.0 };
     let width = cover.needs.iter().map(Vec::len).min().unwrap_or(1) as f64;
@@ -43,8 +42,9 @@ pub fn search(cover: &Cover, orbit_of: &[usize], tracker: &mut Tracker) -> Resul
         && count < best.unwrap_or(items + 1)
     {
         (brancher.done, brancher.began) = (0.0, tracker.spent);
-        brancher.to_come = (width / 2.0).max(2.0).powi(best.map_or(1, |best| best - 1 - count) as i32);
-        match brancher.take(tracker, count, Set::EMPTY, open, (0..cover.needs.len()).collect(), 1.0)? {
+        // The best choice so far is often not the best there is, so only the next tree is reckoned with.
+        brancher.to_come = if best == Some(count + 1) { 1.0 } else { (width / 2.0).max(2.0) };
+        match brancher.take(tracker, count, Items::EMPTY, open, (0..cover.needs.len()).collect(), 1.0)? {
             Some(taken) => tracker.found(taken)?,
             None => tracker.at_least(count + 1)?,
         }
@@ -58,11 +58,11 @@ impl Brancher {
         &mut self,
         tracker: &mut Tracker,
         count: usize,
-        taken: Set,
-        mut open: Set,
-        unmet: Set,
+        taken: Items,
+        mut open: Items,
+        unmet: Items,
         share: f64,
-    ) -> Result<Option<Set>> {
+    ) -> Result<Option<Items>> {
         let (wanted, done) = (unmet.len(), self.done);
         if wanted == 0 || count == 0 {
             return Ok((wanted == 0).then_some(taken));
@@ -100,7 +100,7 @@ impl Brancher {
                 return Ok(Some(found));
             }
             // No choice has this item. At the root, then, none has an image of it.
-            open = open - if taken.is_empty() { self.orbits[item] } else { Set::EMPTY.with(item) };
+            open = open - if taken.is_empty() { self.orbits[item] } else { Items::EMPTY.with(item) };
         }
         Ok(None)
     }

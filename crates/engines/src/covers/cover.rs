@@ -88,6 +88,11 @@ impl Cover {
         self.taken.len()
     }
 
+    /// Whether each item and its image are taken by the same value.
+    pub fn is_kept_by(&self, images: &[u32]) -> bool {
+        self.taken.iter().zip(images).all(|(&value, &image)| self.taken[image as usize] == value)
+    }
+
     pub fn score(&self, taken: usize) -> Wide {
         self.top - self.cost * taken as Wide
     }
@@ -99,5 +104,34 @@ impl Cover {
 
     pub fn values<const W: usize>(&self, taken: Set<W>) -> Vec<i64> {
         self.taken.iter().enumerate().map(|(item, &value)| (value == taken.has(item)).into()).collect()
+    }
+}
+
+/// A set of items, or of needs.
+pub type Items = Set<WORDS>;
+
+/// A cover as sets, if it has few enough needs.
+pub struct Incidence {
+    /// The items of each need, the needs of each item, and the items that each rules out.
+    pub needs: Vec<Items>,
+    pub meets: Vec<Items>,
+    pub bars: Vec<Items>,
+    pub takeable: Items,
+}
+
+impl Incidence {
+    pub fn of(cover: &Cover) -> Incidence {
+        let mut meets = vec![Items::EMPTY; cover.items()];
+        let mut bars = meets.clone();
+        for (number, need) in cover.needs.iter().enumerate() {
+            need.iter().for_each(|&item| meets[item] = meets[item].with(number));
+        }
+        for &[a, b] in &cover.conflicts {
+            bars[a] = bars[a].with(b);
+            bars[b] = bars[b].with(a);
+        }
+        let takeable = (0..cover.items()).filter(|&item| !bars[item].has(item)).collect();
+        let needs = cover.needs.iter().map(|need| need.iter().copied().collect()).collect();
+        Incidence { needs, meets, bars, takeable }
     }
 }

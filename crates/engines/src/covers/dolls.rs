@@ -11,6 +11,8 @@ use super::set::Set;
 
 /// The growth of the effort is judged over so many items.
 const SPAN: usize = 12;
+/// The growth to come, in bits, beside that.
+const SLOWING: f64 = 0.7;
 
 struct Dolls<const W: usize> {
     /// For each item, the needs in which it is the last but one: their other items, and their last.
@@ -40,7 +42,7 @@ pub fn search<const W: usize>(cover: &Cover, tracker: &mut Tracker) -> Result<()
         tracker.at_least(items - first - dolls.most[first])?;
         efforts.push(tracker.spent as f64 + 100.0);
         let (now, then) = (efforts[efforts.len() - 1], efforts[efforts.len().saturating_sub(SPAN + 1)]);
-        tracker.projected = now * (now / then).powf(first as f64 / SPAN as f64);
+        tracker.projected = now * (now / then).powf(SLOWING * first as f64 / SPAN as f64);
     }
     Ok(())
 }

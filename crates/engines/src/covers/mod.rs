@@ -5,15 +5,13 @@
 mod branch;
 pub mod cover;
 mod dolls;
+mod prices;
 mod set;
-
-use itertools::Itertools;
 
 use quadrille_check::bound::{Assumption, Basis, Bound};
 use quadrille_model::diagnostic::{Error, Result, Stop};
-use quadrille_model::groups::Groups;
 use quadrille_model::witness::Witness;
-use quadrille_run::{Engine, Entrant, Finish, Incumbent, Method, Prospect, Question, Racer, race};
+use quadrille_run::{Engine, Entrant, Finish, Incumbent, Prospect, Question, Racer, race};
 
 use cover::{Cover, WORDS};
 use set::Set;
@@ -24,22 +22,28 @@ const WORK_A_UNIT: usize = 64;
 const BEAT: usize = 1 << 18;
 /// Needs with more items than this, on average, leave the dolls too little to prune by.
 const SMALL_NEED: usize = 4;
-
-pub struct Covers;
+/// With more than this, prices give a weak bound, and are slow to find.
+const SPARSE_NEED: usize = 14;
 
 #[derive(Clone, Copy)]
 pub enum Strategy {
     Dolls,
     Branch,
+    Prices,
 }
 
 impl Strategy {
     /// Those that can serve, the likeliest first.
     pub fn for_cover(cover: &Cover) -> Vec<Strategy> {
         let dolls = cover.conflicts.is_empty().then_some(Strategy::Dolls);
-        let branch = (cover.needs.len() <= 64 * WORDS).then_some(Strategy::Branch);
-        let is_small = cover.needs.iter().map(Vec::len).sum::<usize>() <= SMALL_NEED * cover.needs.len();
-        if is_small { [dolls, branch] } else { [branch, dolls] }.into_iter().flatten().collect()
+        let [branch, prices] =
+            [Strategy::Branch, Strategy::Prices].map(|own| (cover.needs.len() <= 64 * WORDS).then_some(own));
+        let order = match cover.needs.iter().map(Vec::len).sum::<usize>().div_ceil(cover.needs.len().max(1)) {
+            size if size <= SMALL_NEED => [dolls, prices, branch],
+            size if size <= SPARSE_NEED => [prices, branch, dolls],
+            _ => [branch, prices, dolls],
+        };
+        order.into_iter().flatten().collect()
     }
 }
 
@@ -66,7 +70,8 @@ impl Tracker<'_, '_, '_> {
         self.spent += (std::mem::take(&mut self.unreported) / WORK_A_UNIT) as u64;
         // A search that has outrun its projection is likely to go on as long again.
         let left = (self.projected - self.spent as f64).max(self.spent as f64 / 2.0);
-        self.racer.beat_with(self.spent, Prospect::EndsAfter(left))?;
+        self.racer
+            .beat_with(self.spent, if left.is_finite() { Prospect::EndsAfter(left) } else { Prospect::Preparing })?;
         self.racer
             .incumbent()
             .settled()
@@ -93,20 +98,18 @@ impl Tracker<'_, '_, '_> {
 pub fn search(question: Question, cover: &Cover, strategy: Strategy, racer: &Racer) -> Result<Finish> {
     let basis = Basis::exhausted().assuming([Assumption::Encoding]);
     let mut tracker = Tracker { cover, racer, basis, unreported: 0, spent: 0, projected: f64::INFINITY };
-    let mut orbits = Groups::new(cover.items());
-    if matches!(strategy, Strategy::Branch) && !question.options.no_symmetry {
-        let symmetries = question.instance()?.board_symmetries(racer.budget())?;
-        let moves = symmetries.iter().flat_map(|images| images.iter().enumerate());
-        let joins = moves.filter(|&(item, &image)| orbits.join(item, image as usize)).count();
-        tracker.basis = tracker.basis.using_symmetry(joins > 0);
+    let mut symmetries = Vec::new();
+    if !matches!(strategy, Strategy::Dolls) && !question.options.no_symmetry {
+        symmetries = question.instance()?.board_symmetries(racer.budget())?;
+        symmetries.retain(|images| cover.is_kept_by(images));
+        tracker.basis = tracker.basis.using_symmetry(!symmetries.is_empty());
     }
     let ended = tracker.at_least(0).and_then(|()| match (strategy, cover.items().div_ceil(64)) {
         (Strategy::Dolls, 1) => dolls::search::<1>(cover, &mut tracker),
         (Strategy::Dolls, 2) => dolls::search::<2>(cover, &mut tracker),
         (Strategy::Dolls, _) => dolls::search::<WORDS>(cover, &mut tracker),
-        (Strategy::Branch, _) => {
-            branch::search(cover, &(0..cover.items()).map(|item| orbits.leader(item)).collect_vec(), &mut tracker)
-        }
+        (Strategy::Branch, _) => branch::search(cover, &symmetries, &mut tracker),
+        (Strategy::Prices, _) => prices::search(cover, &symmetries, &mut tracker),
     });
     let mut incumbent = racer.incumbent();
     incumbent.replay_waiting()?;
@@ -126,35 +129,25 @@ fn prepare(question: Question) -> Result<Option<(Cover, Strategy)>> {
     Ok(cover.and_then(|cover| Strategy::for_cover(&cover).first().map(|&strategy| (cover, strategy))))
 }
 
-impl Method for Covers {
-    fn engine(&self) -> Engine {
-        Engine::Search
-    }
+pub fn suits(question: Question) -> Result<bool> {
+    Ok(prepare(question)?.is_some())
+}
 
-    fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
-        let question = incumbent.question;
-        let (cover, strategy) = prepare(question)?.ok_or_else(|| {
-            let form =
-                "flags that count alike in the goal, under rules such as \"one of these\" or \"not all of these\"";
-            Error::input(format!("`--engine search` needs at most {} {form}", 64 * WORDS))
-        })?;
-        incumbent.warnings.extend(question.instance()?.warning.clone());
-        race(
-            incumbent,
-            vec![Entrant::new(Engine::Search, TIME_SLICE, |racer| search(question, &cover, strategy, racer))],
-            None,
-        )
-    }
+pub fn solve(incumbent: &mut Incumbent) -> Result<Finish> {
+    let question = incumbent.question;
+    let (cover, strategy) = prepare(question)?.ok_or_else(|| {
+        let form = "flags that count alike in the goal, under rules such as \"one of these\" or \"not all of these\"";
+        Error::input(format!("`--engine search` needs at most {} {form}", 64 * WORDS))
+    })?;
+    incumbent.warnings.extend(question.instance()?.warning.clone());
+    let entrant = Entrant::new(Engine::Search, TIME_SLICE, |racer| search(question, &cover, strategy, racer));
+    race(incumbent, vec![entrant], None)
+}
 
-    fn find_witness(&self, incumbent: &mut Incumbent) -> Result<()> {
-        self.solve(incumbent).map(drop)
-    }
-
-    fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
-        let run = move |racer: &Racer| match prepare(question)? {
-            Some((cover, strategy)) => search(question, &cover, strategy, racer),
-            None => Ok(Finish::inconclusive("this is no covering problem")),
-        };
-        vec![Entrant::new(Engine::Search, TIME_SLICE, run).for_optimum()]
-    }
+pub fn entrant(question: Question) -> Entrant {
+    let run = move |racer: &Racer| match prepare(question)? {
+        Some((cover, strategy)) => search(question, &cover, strategy, racer),
+        None => Ok(Finish::inconclusive("this is no covering problem")),
+    };
+    Entrant::new(Engine::Search, TIME_SLICE, run).estimating().specialist().for_optimum()
 }

@@ -1,50 +1,28 @@
-//! From one layer of states to the next: the states that each leads to, merged in hash tables.
-//!
-//! Each thread expands some of the states and owns one table, to which the others post what hashes there.
+//! From one listed layer to the next: the states that each leads to, merged in a hash table.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Barrier, Mutex};
-
-use itertools::Itertools;
-
-use quadrille_model::budget::Budget;
+use quadrille_model::diagnostic::Result;
 use quadrille_run::machine::prefetch;
 
 use super::expand::{BATCH, Expansion, Transition, hash};
-use super::plan::{Plan, Step};
+use super::mirror::Images;
+use super::plan::{Plan, Step, with_words};
 use super::values::Edges;
 
-/// States that a thread expands between two meetings, and that are worth a thread.
-const ROUND: usize = 1 << 14;
-/// Shards are told apart by a byte of the hash.
-const MOST_SHARDS: usize = 64;
 const AHEAD: usize = 32;
 
-/// Calls a function that is generic in the length of a state.
-macro_rules! with_words {
-    ($words:expr, $function:ident($($argument:expr),*)) => {
-        match $words {
-            1 => $function::<1>($($argument),*),
-            2 => $function::<2>($($argument),*),
-            3 => $function::<3>($($argument),*),
-            4 => $function::<4>($($argument),*),
-            10 => $function::<10>($($argument),*),
-            _ => $function::<{ quadrille_model::limits::STATE_BITS / 64 }>($($argument),*),
-        }
-    };
-}
+/// Is told, after each batch, of its states and transitions and of the merger so far. It may call a stop.
+pub type Monitor<'m> = &'m mut dyn FnMut(usize, &Merger) -> Result<()>;
 
-/// Memory that one thread uses again at each step.
+/// The next layer as it is found. Its memory is used again at each step.
 #[derive(Default)]
-pub struct Shard {
+pub struct Merger {
     /// A tag above the number of a state, counted from 1.
     table: Vec<u64>,
     keys: Vec<u64>,
     pub edges: Edges,
 }
 
-impl Shard {
+impl Merger {
     fn reset(&mut self, expected: usize) {
         self.table.clear();
         self.table.resize((2 * expected).next_power_of_two().max(16), 0);
@@ -71,7 +49,7 @@ impl Shard {
         if 8 * (states + outgoing.len()) > 5 * self.table.len() {
             self.grow(states + outgoing.len());
         }
-        let Shard { table, keys, edges } = self;
+        let Merger { table, keys, edges } = self;
         edges.resize(states + outgoing.len(), repeats + outgoing.len(), is_scored);
         keys.resize(W * (states + outgoing.len()), 0);
         let (shift, mask, known) = (32 - table.len().ilog2(), table.len() - 1, keys.as_chunks_mut::<W>().0);
@@ -107,83 +85,55 @@ impl Shard {
     pub fn bytes(&self) -> usize {
         8 * (self.table.capacity() + self.keys.capacity()) + self.edges.bytes()
     }
-}
 
-pub struct Advance<'a> {
-    pub plan: &'a Plan,
-    pub step: &'a Step,
-    pub budget: &'a Budget,
-    /// Bytes that the shards may take, and what each new state will need besides.
-    pub room: usize,
-    pub bytes_each: usize,
-}
+    /// Replaces `keys` by those after a step, and keeps the edges. After an error the keys are as they were.
+    pub fn advance(&mut self, plan: &Plan, step: &Step, keys: &mut Vec<u64>, monitor: Monitor) -> Result<()> {
+        with_words!(plan.words, advance(self, plan, step, keys, monitor))?;
+        std::mem::swap(keys, &mut self.keys);
+        Ok(())
+    }
 
-impl Advance<'_> {
-    /// Replaces `keys` by the next layer, whose parts are the shards' in order. Returns false, and leaves the keys as
-    /// they were, if the room or the budget runs out.
-    pub fn run(&self, keys: &mut Vec<u64>, shards: &mut Vec<Shard>, threads: usize) -> bool {
-        let states = keys.len() / self.plan.words;
-        shards.resize_with(threads.min(states / (ROUND / 2)).clamp(1, MOST_SHARDS), Shard::default);
-        if !with_words!(self.plan.words, advance(self, keys, shards)) {
-            return false;
-        }
-        std::mem::swap(keys, &mut shards[0].keys);
-        shards[1..].iter().for_each(|shard| keys.extend_from_slice(&shard.keys));
-        true
+    /// The same for no step at all: it merges the keys that are equal, or that have the same first image.
+    pub fn merge(&mut self, words: usize, keys: &mut Vec<u64>, images: Option<&Images>) {
+        with_words!(words, merge(self, keys, images));
+        std::mem::swap(keys, &mut self.keys);
     }
 }
 
-fn advance<const W: usize>(task: &Advance, keys: &[u64], shards: &mut [Shard]) -> bool {
-    let (keys, threads, is_scored) = (keys.as_chunks::<W>().0, shards.len(), !task.step.scores.is_empty());
-    let round = (4 * ROUND / task.step.choices.max(4)).min(keys.len().div_ceil(threads)).max(1);
-    let post: Vec<Vec<Mutex<Vec<Transition<W>>>>> =
-        (0..threads).map(|_| (0..threads).map(|_| Mutex::default()).collect()).collect();
-    let (barrier, used, is_over) = (Barrier::new(threads), AtomicUsize::new(0), AtomicBool::new(false));
-    let meet = || _ = (threads > 1).then(|| barrier.wait());
-    let work = |own: usize, shard: &mut Shard| {
-        shard.reset(keys.len() / threads + BATCH.min(keys.len()));
-        let (mut counted, mut expansion) = (0, Expansion::new(task.plan, task.step));
-        for start in (0..keys.len()).step_by(round * threads) {
-            let share = keys.len().min(start + own * round)..keys.len().min(start + (own + 1) * round);
-            let mut boxes = post[own].iter().map(|outgoing| outgoing.lock().expect("no thread panics")).collect_vec();
-            for (batch, first) in keys[share.clone()].chunks(BATCH).zip(share.step_by(BATCH)) {
-                let outgoing = expansion.of(batch);
-                outgoing.iter_mut().for_each(|transition| {
-                    (transition.tag, transition.source) =
-                        ((hash(&transition.key) >> 32) as u32, transition.source + first as u32)
-                });
-                match threads {
-                    1 => shard.receive(outgoing, is_scored),
-                    _ => outgoing.iter().for_each(|transition| {
-                        boxes[((transition.tag & 0xff) as usize * threads) >> 8].push(*transition)
-                    }),
-                }
-            }
-            drop(boxes);
-            meet();
-            for mut outgoing in post.iter().map(|boxes| boxes[own].lock().expect("no thread panics")) {
-                outgoing.chunks(8 * BATCH).for_each(|outgoing| shard.receive(outgoing, is_scored));
-                outgoing.clear();
-            }
-            // Growing a list or a table can take twice its size for a moment.
-            let bytes = (2 * shard.bytes() + task.bytes_each * shard.edges.first.len()).max(counted);
-            let more = bytes - std::mem::replace(&mut counted, bytes);
-            let total = used.fetch_add(more, Relaxed) + more;
-            if total > task.room || shard.edges.first.len() * threads > 1 << 30 || task.budget.check().is_err() {
-                is_over.store(true, Relaxed);
-            }
-            meet();
-            if is_over.load(Relaxed) {
-                return;
-            }
+fn advance<const W: usize>(
+    merger: &mut Merger,
+    plan: &Plan,
+    step: &Step,
+    keys: &[u64],
+    monitor: Monitor,
+) -> Result<()> {
+    let keys = keys.as_chunks::<W>().0;
+    let mut expansion = Expansion::new(plan, step);
+    merger.reset(keys.len() + BATCH.min(keys.len()));
+    for (batch, first) in keys.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        let outgoing = expansion.of(batch);
+        for transition in outgoing.iter_mut() {
+            transition.tag = (hash(&transition.key) >> 32) as u32;
+            transition.source += first;
         }
-    };
-    std::thread::scope(|scope| {
-        let (first, others) = shards.split_first_mut().expect("there is a shard");
-        others.iter_mut().zip(1..).for_each(|(shard, own)| _ = scope.spawn(move || work(own, shard)));
-        work(0, first);
-    });
-    !is_over.into_inner()
+        merger.receive(outgoing, !step.scores.is_empty());
+        monitor(batch.len() + outgoing.len(), merger)?;
+    }
+    Ok(())
+}
+
+fn merge<const W: usize>(merger: &mut Merger, keys: &[u64], images: Option<&Images>) {
+    let keys = keys.as_chunks::<W>().0;
+    let mut outgoing = Vec::new();
+    merger.reset(keys.len());
+    for (batch, first) in keys.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        outgoing.clear();
+        for (&key, source) in batch.iter().zip(first..) {
+            let key = images.map_or(key, |images| images.first(key));
+            outgoing.push(Transition { key, tag: (hash(&key) >> 32) as u32, source, gain: 0 });
+        }
+        merger.receive(&outgoing, false);
+    }
 }
 
 /// Takes the number of a state, one that it leads to, the choice and the gain; and says whether to go on.

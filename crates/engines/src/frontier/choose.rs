@@ -1,67 +1,119 @@
 //! Choosing an order of the variables, by the likely cost of its plan.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use quadrille_model::diagnostic::{Cause, Result};
+use quadrille_model::diagnostic::{Cause, Result, optional};
 use quadrille_model::ir::Instance;
 
-use super::orbits::Term;
-use super::order::{Order, VariableOrder, variable_orders};
-use super::pace::Pace;
+use super::layer::Layer;
+use super::outlook::TRIAL_LAYER;
 use super::plan::Plan;
-use super::sweep::{FrontierSweep, Layer, REPLAYED, likely_played};
+use super::sweep::FrontierSweep;
 use super::values::Values;
+use crate::Pace;
+use crate::automata::domains::Domains;
+use crate::automata::orbits::Term;
+use crate::automata::order::{Order, VariableOrder, variable_orders};
 
-/// A trial sweep ends at a layer of this many states, or after this many in all.
-const TRIAL_LAYER: usize = 3000;
+/// A trial sweep ends after this many states in all.
 const TRIAL_STATES: u64 = 40_000;
+/// No further order is tried once the best costs less than this many times what the trials have.
+const WORTH_ANOTHER_TRIAL: f64 = 8.0;
 
-/// About how many states a sweep will expand. A short trial shows how loose the plan's bounds are.
-fn cost(plan: &Plan, replays: bool, pace: &Pace) -> Result<f64> {
-    let (mut layer, mut sweep, mut most) =
-        (Layer::start(plan, Values::start(false, false)), FrontierSweep::new(plan, pace, false), 1);
-    let outlook = pace.outlook.get();
-    while layer.step < plan.sequence.len() && layer.states() < TRIAL_LAYER && sweep.visited < TRIAL_STATES {
-        let next = layer.step + 1;
-        sweep.run(&mut layer, next, &mut |_| Ok(0))?;
-        pace.outlook.set(outlook);
-        most = most.max(layer.states());
-    }
-    let ratio = ((most as f64).log2() / plan.widths[..layer.step].iter().copied().fold(1.0, f64::max)).min(1.0);
-    let played = if replays { likely_played(plan) } else { 0..0 };
-    let share = |step| if played.contains(&step) { REPLAYED } else { 1.0 };
-    Ok(plan.widths.iter().enumerate().map(|(step, width)| share(step) * (ratio * width).min(500.0).exp2()).sum())
+/// How to read an instance: in which order, and whether [refined](Order::refined).
+#[derive(Clone)]
+pub struct Route {
+    pub variable_order: VariableOrder,
+    domains: Option<Arc<Domains>>,
 }
 
-/// The cheapest plan, of as many as are worth making. A seed picks one order, so that a count can be checked by another.
-pub fn choose(instance: &Instance, counts: bool, seed: u64, pace: &Pace) -> Result<(VariableOrder, Plan)> {
-    let identity = Term::identity(&instance.variables);
-    let plan =
-        |variable_order: &VariableOrder| Plan::new(instance, Order::new(instance, variable_order, &identity)?, pace);
-    if seed > 0 {
-        let mut all = variable_orders(instance).collect_vec();
-        let variable_order = all.swap_remove(((seed - 1) % all.len() as u64) as usize);
-        return plan(&variable_order).map(|plan| (variable_order, plan));
+impl Route {
+    pub fn order(&self, instance: &Instance, term: &Term) -> Result<Order> {
+        let order = Order::new(instance, &self.variable_order, term)?;
+        Ok(match &self.domains {
+            Some(domains) => order.refined(domains),
+            None => order,
+        })
     }
-    let (replays, began) = (counts && instance.score.is_none(), pace.spent());
-    let (mut best, mut least): (Option<Result<(VariableOrder, Plan)>>, _) = (None, f64::INFINITY);
-    for variable_order in variable_orders(instance) {
-        match plan(&variable_order) {
-            Err(error) if error.cause() == Cause::TooLarge => _ = best.get_or_insert(Err(error)),
-            own => {
-                let own = own?;
-                // The likelier orders come first, and a guess has to be clearly better to count against that.
-                let cost = cost(&own, replays, pace)?;
-                if 2.0 * cost < least {
-                    (best, least) = (Some(Ok((variable_order, own))), cost);
-                }
-            }
+
+    /// For all the solutions.
+    fn plan(&self, instance: &Instance, pace: &Pace) -> Result<Plan> {
+        Plan::new(instance, self.order(instance, &Term::identity(&instance.variables))?, pace)
+    }
+}
+
+pub struct Choice {
+    pub route: Route,
+    pub plan: Plan,
+    /// The effort that making the plan took, and that its sweep is likely to.
+    pub planning: f64,
+    pub sweeping: f64,
+}
+
+impl Choice {
+    fn new(instance: &Instance, route: Route, pace: &Pace) -> Result<Choice> {
+        let began = pace.spent();
+        let plan = route.plan(instance, pace)?;
+        let planning = (pace.spent() - began) as f64;
+        let sweeping = trial(&plan, pace)?;
+        Ok(Choice { route, plan, planning, sweeping })
+    }
+}
+
+/// The likely effort of a sweep. Its first steps show how loose the plan's bounds are.
+fn trial(plan: &Plan, pace: &Pace) -> Result<f64> {
+    let mut layer = Layer::start(plan.words, Values::start(false, false));
+    let mut sweep = FrontierSweep::new(plan, pace, true);
+    while layer.step < plan.sequence.len() && layer.states() < TRIAL_LAYER && sweep.visited < TRIAL_STATES {
+        sweep.take_step(&mut layer)?;
+    }
+    sweep.outlook.see(layer.step, layer.states());
+    Ok(sweep.visited as f64 + sweep.outlook.forecast(&layer).effort)
+}
+
+/// A seed picks one order, so that a count can be checked by another.
+fn candidates(instance: &Instance, seed: u64) -> Box<dyn Iterator<Item = VariableOrder> + '_> {
+    if seed == 0 {
+        return Box::new(variable_orders(instance));
+    }
+    let mut all = variable_orders(instance).collect_vec();
+    Box::new(std::iter::once(all.swap_remove(((seed - 1) % all.len() as u64) as usize)))
+}
+
+/// The cheapest plan, of as many as are worth making.
+pub fn choose(instance: &Instance, seed: u64, pace: &Pace) -> Result<Choice> {
+    let domains = Some(Arc::new(Domains::new(instance, pace)?));
+    let route = |variable_order| Route { variable_order, domains: domains.clone() };
+    let began = pace.spent();
+    let mut best: Option<Choice> = None;
+    let mut refusal = None;
+    for variable_order in candidates(instance, seed) {
+        match Choice::new(instance, route(variable_order), pace) {
+            Err(error) if error.cause() == Cause::TooLarge => _ = refusal.get_or_insert(error),
+            Err(error) => return Err(error),
+            // The likelier orders come first, and a guess has to be clearly better to count against that.
+            Ok(own) if best.as_ref().is_some_and(|best| 2.0 * own.sweeping >= best.sweeping) => {}
+            Ok(own) => best = Some(own),
         }
-        // A trial sees only the beginning, and its guess is nearly always low.
-        pace.outlook.set(4.0 * least);
-        if least < 3.0 * (pace.spent() - began) as f64 {
+        if best.as_ref().is_some_and(|best| best.sweeping < WORTH_ANOTHER_TRIAL * (pace.spent() - began) as f64) {
             break;
         }
     }
-    best.expect("there is an order")
+    best.ok_or_else(|| refusal.expect("there is an order"))
+}
+
+/// The first plan that `is_wanted`, of all that any release may have chosen. Stored work is resumed by it.
+pub fn find(instance: &Instance, seed: u64, pace: &Pace, is_wanted: &dyn Fn(&Plan) -> bool) -> Result<Option<Choice>> {
+    let refinements = [Some(Arc::new(Domains::new(instance, pace)?)), None];
+    for variable_order in candidates(instance, seed) {
+        for domains in refinements.clone() {
+            let route = Route { variable_order: variable_order.clone(), domains };
+            if let Some(choice) = optional(Choice::new(instance, route, pace))?.filter(|own| is_wanted(&own.plan)) {
+                return Ok(Some(choice));
+            }
+        }
+    }
+    Ok(None)
 }

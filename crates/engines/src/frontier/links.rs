@@ -11,8 +11,8 @@ use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::ir::Rule;
 use quadrille_model::sorting::{Arrange, Arranged};
 
-use super::diagram::{Diagrams, Level, Node};
-use super::machines::Circuit;
+use crate::automata::diagram::{Diagrams, Level, Node};
+use crate::automata::machines::Circuit;
 
 const FULL: u64 = 1;
 /// The flags, which are kept at position 0: a group or cycle has closed; the rule is broken.
@@ -21,7 +21,7 @@ const BROKEN: u64 = 2;
 const MOST_POSITIONS: usize = 250;
 
 /// A place for one node's label.
-type Position = u8;
+pub type Position = u8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
@@ -36,18 +36,18 @@ pub enum Event {
 /// Where a circuit's labels are in a state. They have words to themselves.
 #[derive(Clone, Debug)]
 pub struct Labels {
-    rule: Rule,
+    pub rule: Rule,
     /// Whether a state that breaks the rule can be dropped at once.
-    must_hold: bool,
-    mask: u64,
+    pub must_hold: bool,
+    pub mask: u64,
     /// The lowest bit of each position in a word, and how many bits a position has.
-    ones: u64,
-    bits: u32,
+    pub ones: u64,
+    pub bits: u32,
     /// The positions in a word, and the one that each bit is in.
     each: u64,
     position_at: Vec<u8>,
     /// The word and the shift of each position.
-    places: Vec<(u8, u8)>,
+    pub places: Vec<(u8, u8)>,
 }
 
 /// Turns a circuit into events, one step after another.
@@ -144,7 +144,7 @@ impl<'c> Script<'c> {
     }
 
     /// Once every event has been taken. `words` is the first word that is free, and is moved on.
-    pub fn positions(&self, words: &mut usize) -> Labels {
+    pub fn labels(&self, words: &mut usize) -> Labels {
         let (count, first) = (self.is_taken.len(), *words);
         let bits = (count + 1).ilog2() as usize + 1;
         let places = (0..count)
@@ -154,7 +154,7 @@ impl<'c> Script<'c> {
         *words += count.div_ceil(64 / bits);
         Labels {
             rule: self.circuit.rule,
-            must_hold: self.circuit.verdict == super::diagram::ONE,
+            must_hold: self.circuit.verdict == crate::automata::diagram::ONE,
             mask: (1 << bits) - 1,
             ones,
             bits: bits as u32,
@@ -182,8 +182,20 @@ impl Labels {
         }
     }
 
+    /// How many there are, with the one for the flags.
+    pub fn positions(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The lowest bit of each position of a word that is not zero.
     #[inline(always)]
-    fn get<const W: usize>(&self, key: &[u64; W], position: Position) -> u64 {
+    pub fn nonzero(&self, word: u64) -> u64 {
+        let low = self.ones * (self.mask >> 1);
+        ((((word & low) + low) | word) >> (self.bits - 1)) & self.ones
+    }
+
+    #[inline(always)]
+    pub fn get<const W: usize>(&self, key: &[u64; W], position: Position) -> u64 {
         let (word, shift) = self.places[position as usize];
         key[if W == 1 { 0 } else { word as usize }] >> shift & self.mask
     }
@@ -211,13 +223,10 @@ impl Labels {
     /// Gives the nodes with either label the label of the least of them, a word at a time. Returns whether there are any.
     #[inline(always)]
     fn regroup<const W: usize>(&self, key: &mut [u64; W], label: u64, other: u64) -> bool {
-        let (low, mut least) = (self.ones * (self.mask >> 1), 0);
+        let mut least = 0;
         for (word, number) in self.words::<W>().zip(0..) {
-            let differs = |label: u64| {
-                let difference = key[word] ^ (self.ones * label);
-                ((difference & low) + low) | difference
-            };
-            let members = (!(differs(label) & differs(other)) >> (self.bits - 1)) & self.ones;
+            let differs = |label: u64| self.nonzero(key[word] ^ (self.ones * label));
+            let members = !(differs(label) & differs(other)) & self.ones;
             if least == 0 && members != 0 {
                 least = number * self.each + u64::from(self.position_at[members.trailing_zeros() as usize]) + 2;
             }

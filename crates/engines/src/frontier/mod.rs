@@ -4,17 +4,21 @@
 //! states are merged. docs/counting.md has the method.
 
 pub mod advance;
+mod block;
 mod choose;
-mod diagram;
 mod digest;
+mod division;
 mod expand;
+mod helpers;
+pub mod layer;
+pub mod leap;
 mod links;
-mod machines;
-pub mod orbits;
-pub mod order;
-pub mod pace;
+pub mod mirror;
+mod outlook;
 pub mod pieces;
 pub mod plan;
+mod replay;
+pub mod residues;
 mod saving;
 pub mod sweep;
 mod trace;
@@ -33,33 +37,48 @@ use quadrille_check::sweep::Asked;
 use quadrille_check::sweep::board::{Sweeps, lengthwise};
 use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::{Cause, Error, Result, optional};
-use quadrille_model::ir::Group;
+use quadrille_model::ir::{Group, Supports};
 use quadrille_model::witness::Witness;
-use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Incumbent, Method, Partial, Question, Racer};
+use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Help, Incumbent, Method, Partial, Question, Racer};
 
+use crate::automata::orbits::{self, Term};
 use crate::sat::{self, Sat};
-use orbits::Term;
-use pace::Pace;
-use work::Work;
+use crate::{Pace, enumerate};
+use division::Division;
+use work::{Tracing, Work};
 
 pub use pieces::Neighbourhoods;
 
 const TIME_SLICE: u64 = 1 << 15;
 
-/// The most memory for a strip that only gives a bound.
+/// The most memory for a strip that only gives a bound, and the effort before the strips have to show progress.
 const STRIP_BYTES: usize = 256 << 20;
+const STRIPS_TRIAL: u64 = 1 << 22;
+/// A count that cannot be raced for is left to another engine if its states may have more bits than this.
+const WIDEST_UNRACED: f64 = 64.0;
 
 pub struct Frontier;
 
 /// What is to be counted: the terms of Burnside's sum, and the group if there is one.
 type Classes = (Vec<Term>, Option<Group>);
 
-/// `None` where only enumeration can count: with helpers, or up to a group that the lemma does not serve.
+/// Whether a count with helpers can be taken along the frontier. Its sets of states are not traced back, or saved.
+fn serves_helpers(question: Question) -> Result<bool> {
+    let instance = question.instance()?;
+    let atoms = instance.by.iter().flat_map(|by| by.value.terms()).map(|term| term.0);
+    let read_by = Supports::default().of_all(&instance.graph, atoms);
+    Ok(read_by.iter().all(|&slot| (slot as usize) < instance.variables.shown_slots())
+        && !question.options.list
+        && question.checkpoint.is_none()
+        && question.session.command != Command::Split)
+}
+
+/// `None` where only enumeration can count, as it is up to a group that Burnside's lemma does not serve.
 fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
     let instance = question.instance()?;
-    let budget = question.budget;
     let variables = &instance.variables;
-    if counts && variables.shown_slots() < variables.slots() {
+    let helpers = variables.shown_slots()..variables.slots();
+    if counts && !helpers.is_empty() && !serves_helpers(question)? {
         return Ok(None);
     } else if !counts || !question.options.up_to_symmetry {
         return Ok(Some((vec![Term::identity(variables)], None)));
@@ -68,52 +87,57 @@ fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
     else {
         return Ok(None);
     };
-    Ok(orbits::terms(&group, variables, budget)?.map(|terms| (terms, Some(group))))
+    let Some(mut terms) = orbits::terms(&group, variables, question.budget)? else { return Ok(None) };
+    // A board can be symmetric although no symmetric values of the helpers complete it.
+    for term in &mut terms {
+        helpers.clone().for_each(|slot| term.slots[slot] = slot as u32);
+    }
+    let is_faithful = terms.iter().map(|term| &term.weight).sum::<dashu_int::UBig>() == group.order;
+    Ok(is_faithful.then_some((terms, Some(group))))
 }
 
-/// Takes the incumbent for as long as it needs to conclude; in a race, others have it during the sweep.
-type Lender<'l> = &'l mut dyn FnMut(&mut dyn FnMut(&mut Incumbent) -> Result<Finish>) -> Result<Finish>;
+/// Takes the incumbent only for as long as it needs to; in a race, others have it during the sweep.
+type Lender<'l> = &'l dyn Fn(&mut dyn FnMut(&mut Incumbent) -> Result<()>) -> Result<()>;
 
-fn answer(
-    question: Question,
-    counts: bool,
-    (terms, group): Classes,
-    pace: &Pace,
-    with_incumbent: Lender,
-) -> Result<Finish> {
-    let work = Work::new(question, counts, terms, question.options.seed, pace)?;
+fn answer(question: Question, counts: bool, (terms, group): Classes, pace: &Pace, lend: Lender) -> Result<Finish> {
     let options = question.options;
-    let limit = options.limit.filter(|_| group.is_none()).map_or(usize::MAX, |limit| limit.max(1) as usize);
-    // Other engines have usually found a best board by now, and a sweep that need not trace one is much cheaper.
-    if pace.is_racing() && question.problem.sense().is_some() && !options.list {
-        let found = work.sweep((0, 1), 0, pace)?;
-        let finish = with_incumbent(&mut |incumbent| {
-            incumbent.replay_waiting()?;
-            let Some(best) = found.best.get(&0).filter(|best| Some(&best.score) != incumbent.score().as_ref()) else {
-                incumbent.nodes = Some(found.nodes);
-                return work.conclusion(&found, incumbent);
-            };
-            incumbent.tighten_bound(Bound::at_most(best.score.clone(), &Basis::exhausted()))?;
-            Ok(incumbent
-                .settled()
-                .filter(|_| !counts)
-                .unwrap_or(Finish::inconclusive("the best board has still to be traced")))
+    let work = Work::chosen(question, counts, terms, pace)?;
+    if pace.is_racing() && !options.list && options.limit.is_none() {
+        let least = work.thin_count(pace)?;
+        lend(&mut |incumbent| {
+            incumbent.count_at_least(least.clone());
+            Ok(())
         })?;
-        if !matches!(finish, Finish::GaveUp(_)) {
-            return Ok(finish);
-        }
     }
-    let found = work.sweep((0, 1), if counts && options.list { limit } else { work.boards_needed() }, pace)?;
-    with_incumbent(&mut |incumbent| {
+    // Other engines have often found a best board by then.
+    let lacks_board = |score: i128| {
+        let mut is_lacking = true;
+        lend(&mut |incumbent| {
+            incumbent.replay_waiting().map(|()| is_lacking = incumbent.whole_score() != Some(score))
+        })?;
+        Ok(is_lacking)
+    };
+    let tracing = if counts && options.list {
+        Tracing::of(options.limit.filter(|_| group.is_none()).map_or(usize::MAX, |limit| limit.max(1) as usize))
+    } else {
+        Tracing { boards: work.boards_needed(), is_needed: &lacks_board }
+    };
+    let mut found = work.sweep_identity(work.start(work.plan()), tracing, pace)?;
+    found.merge(work.sweep_other_terms(0, 1, pace)?, usize::MAX);
+
+    let mut finish = None;
+    lend(&mut |incumbent| {
         incumbent.warnings.extend(question.instance()?.warning.clone());
         incumbent.adopt(&found)?;
         incumbent.replay_waiting()?;
-        let mut finish = work.conclusion(&found, incumbent)?;
-        if let (Finish::Counted(tally, _), true) = (&mut finish, options.list) {
+        if let Finish::Counted(tally, _) = finish.insert(work.conclusion(&found, incumbent)?)
+            && options.list
+        {
             tally.witnesses = Some(listed(&found, group.as_ref(), incumbent)?);
         }
-        Ok(finish)
-    })
+        Ok(())
+    })?;
+    Ok(finish.expect("the work has been concluded"))
 }
 
 /// One board of each class, replayed.
@@ -139,26 +163,23 @@ fn listed(
 /// The sweeps of a certificate, in the order of variables that this engine would take.
 pub fn sweeps(question: Question, asked: Asked) -> Result<Vec<Sweep>> {
     let instance = question.instance()?;
-    let order = match optional(choose::choose(instance, asked.counts, question.options.seed, &alone(question)))? {
-        Some((order, _)) => order.into_iter().map(|(slot, _)| slot).collect(),
+    let order = match optional(choose::choose(instance, question.options.seed, &Pace::alone(question)))? {
+        Some(choice) => choice.route.variable_order.into_iter().map(|(slot, _)| slot).collect(),
         None => lengthwise(&instance.variables),
     };
     Ok(Sweeps::new(question.problem, &order, asked, question.budget).map_err(Error::size_as_stop)?.list)
 }
 
-pub fn alone<'a>(question: Question<'a>) -> Pace<'a> {
-    Pace::new(question, question.budget, question.session.threads(), None)
-}
-
 fn run(incumbent: &mut Incumbent, counts: bool) -> Result<Finish> {
     let question = incumbent.question;
     let Some(classes) = classes(question, counts)? else {
-        let why = "helpers, and groups that shift a pattern or do not preserve the rules, are counted by enumeration";
+        let why = "the frontier cannot count this with these options or symmetries, so it is counted by enumeration";
         question.budget.report(Progress::Note(why.to_owned()));
         return Sat.count(incumbent);
     };
     question.refuse_inherited()?;
-    let finish = answer(question, counts, classes, &alone(question), &mut |conclude| conclude(incumbent));
+    let incumbent = std::cell::RefCell::new(incumbent);
+    let finish = answer(question, counts, classes, &Pace::alone(question), &|work| work(&mut incumbent.borrow_mut()));
     // A model is not at fault for being too wide for this engine.
     finish.map_err(Error::size_as_stop)
 }
@@ -173,8 +194,7 @@ fn bound_by_strips(question: Question, racer: &Racer) -> Result<Finish> {
     let mut pace = Pace::new(question, racer.budget(), 1, Some(racer));
     let mut margins = vec![false, true];
     pace.memory = pace.memory.min(STRIP_BYTES);
-    pace.is_partial = true;
-    pace.favoured_until.set(if question.options.time_limit.is_some() { 1 << 22 } else { 0 });
+    pace.promising_until.set(Some(STRIPS_TRIAL));
     let heights = (1..strips.lines())
         .map(|height| strips.lines().div_ceil(strips.lines().div_ceil(height)))
         .dedup()
@@ -198,7 +218,7 @@ fn bound_by_strips(question: Question, racer: &Racer) -> Result<Finish> {
                 });
             };
             if incumbent.whole_bound().is_none_or(|known| upper_bound < known) {
-                pace.favoured_until.set(pace.favoured_until.get().max(2 * pace.spent()));
+                pace.promising_until.set(Some(STRIPS_TRIAL.max(2 * pace.spent())));
             }
             incumbent.tighten_bound(Bound::at_most(upper_bound, &basis))?;
             if let Some(finish) = incumbent.settled() {
@@ -230,8 +250,14 @@ impl Method for Frontier {
             return Ok(false);
         }
         let Some((terms, _)) = classes(question, true)? else { return Ok(false) };
-        let work = optional(Work::new(question, true, terms, question.options.seed, &alone(question)))?;
-        Ok(work.is_some_and(|work| work.plan.width() <= 64.0))
+        let Some(work) = optional(Work::chosen(question, true, terms, &Pace::alone(question)))? else {
+            return Ok(false);
+        };
+        if work.is_saved(work.plan()) {
+            return Ok(true);
+        }
+        let is_narrow = work.plan().width() <= WIDEST_UNRACED;
+        Ok(is_narrow && enumerate::estimate(question)?.is_none_or(|effort| work.choice.sweeping <= effort))
     }
 
     fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
@@ -263,40 +289,43 @@ impl Method for Frontier {
 
     fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
         let race = move |racer: &Racer| {
+            // Witnesses that have gone to a sink cannot be taken back, so this may not count them again.
             let counts = question.command == Command::Count && question.options.sink.is_none();
+            let has_optimum = question.problem.sense().is_none() || racer.incumbent().settled().is_some();
             let question = Question { budget: racer.budget(), checkpoint: None, ..question };
-            let Some(classes) = classes(question, counts)? else {
+            let is_idle = question.command == Command::Count && !counts && has_optimum;
+            let Some(classes) = classes(question, counts)?.filter(|_| !is_idle) else {
                 return Ok(Finish::inconclusive("only enumeration serves"));
             };
             let pace = Pace::new(question, racer.budget(), 1, Some(racer));
-            answer(question, counts, classes, &pace, &mut |conclude| conclude(&mut racer.incumbent()))
+            answer(question, counts, classes, &pace, &|work| work(&mut racer.incumbent()))
         };
-        let bounding = Entrant::new(Engine::Frontier, TIME_SLICE, move |racer| bound_by_strips(question, racer));
-        vec![Entrant::new(Engine::Frontier, TIME_SLICE, race), bounding.for_optimum()]
+        let mut entrants = vec![Entrant::new(Engine::Frontier, TIME_SLICE, race).estimating().parallel()];
+        if question.problem.sense().is_some() {
+            let bounding = Entrant::new(Engine::Frontier, TIME_SLICE, move |racer| bound_by_strips(question, racer));
+            entrants.push(bounding.helping(Help::Bounds));
+        }
+        entrants
     }
 
     fn task(&self, incumbent: &mut Incumbent) -> Result<Task> {
+        self.counting_task(incumbent, 1)
+    }
+
+    fn counting_task(&self, incumbent: &mut Incumbent, jobs: usize) -> Result<Task> {
         incumbent.question.without_limit(|question| {
-            Ok(work(question, question.command == Command::Count, question.options.seed)?.task())
+            let counts = question.command == Command::Count;
+            Ok(Division::new(question, counts, terms_of_split(question, counts)?, jobs)?.task())
         })
     }
 
-    fn counting_task(&self, incumbent: &mut Incumbent) -> Result<Task> {
-        self.task(incumbent)
-    }
-
     fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
-        let &Task::Frontier { counts, seed, .. } = task else { return Ok(None) };
-        let work = work(question, counts, seed)?;
-        if work.task() == *task {
-            Ok(Some(Box::new(work)))
-        } else {
-            Err(Error::input("the stored task has another plan than this model gives"))
-        }
+        let division = Division::stored(question, task, &|counts| terms_of_split(question, counts))?;
+        Ok(division.map(|division| Box::new(division) as _))
     }
 }
 
-fn work(question: Question, counts: bool, seed: u64) -> Result<Work> {
+fn terms_of_split(question: Question, counts: bool) -> Result<Vec<Term>> {
     let unsuited = || Error::input("only enumeration can count this, so `--engine frontier` cannot split it");
-    Work::new(question, counts, classes(question, counts)?.ok_or_else(unsuited)?.0, seed, &alone(question))
+    Ok(classes(question, counts)?.ok_or_else(unsuited)?.0)
 }

@@ -12,13 +12,14 @@ use quadrille_model::sorting::Arranged;
 use quadrille_run::Question;
 
 use super::choose::choose;
-use super::orbits::Term;
-use super::order::{Order, VariableOrder, variable_orders};
-use super::pace::Pace;
+use super::layer::Layer;
 use super::plan::Plan;
-use super::sweep::{FrontierSweep, Layer};
+use super::sweep::FrontierSweep;
 use super::trace::{History, Paths};
 use super::values::Values;
+use crate::Pace;
+use crate::automata::orbits::Term;
+use crate::automata::order::{Order, VariableOrder, variable_orders};
 
 /// The most memory for one neighbourhood, which also bounds its time.
 const NEIGHBOURHOOD_BYTES: usize = 3 << 20;
@@ -71,10 +72,12 @@ impl<'a> Neighbourhoods<'a> {
                 &fixed,
             )?;
             let plan = Plan::new(self.instance, order, &pace)?;
-            let mut layer = Layer::start(&plan, Values::start(true, false));
+            let mut layer = Layer::start(plan.words, Values::start(true, false));
             let (mut history, mut best) = (History::new(&layer, 16 * NEIGHBOURHOOD_BYTES), None);
-            FrontierSweep::new(&plan, &pace, false)
-                .run(&mut layer, plan.sequence.len(), &mut |layer| Ok(history.offer(layer)).map(|_| 0))?;
+            FrontierSweep::new(&plan, &pace, false).run(&mut layer, plan.sequence.len(), &mut |layer| {
+                history.offer(layer);
+                0
+            })?;
             let end = (0..layer.states()).max_by_key(|&state| layer.values.score(state));
             Paths::new(&plan, history, &layer, end.as_slice(), 1, &pace)?
                 .each(|choices| Ok(best.replace(plan.values(choices)).is_some()))?;
@@ -158,13 +161,13 @@ impl Strips {
                     pace,
                 )?,
                 None => {
-                    let (order, plan) = choose(&self.part, false, 0, pace)?;
-                    variable_order = Some(order);
-                    plan
+                    let choice = choose(&self.part, 0, pace)?;
+                    variable_order = Some(choice.route.variable_order);
+                    choice.plan
                 }
             };
-            let mut layer = Layer::start(&plan, Values::start(true, false));
-            FrontierSweep::new(&plan, pace, true).run(&mut layer, plan.sequence.len(), &mut |_| Ok(0))?;
+            let mut layer = Layer::start(plan.words, Values::start(true, false));
+            FrontierSweep::new(&plan, pace, true).run(&mut layer, plan.sequence.len(), &mut |_| 0)?;
             let Some(best) = (0..layer.states()).map(|state| layer.values.score(state)).max() else { return Ok(None) };
             total += Wide::from(best);
         }

@@ -12,18 +12,32 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::ir::Instance;
 use quadrille_model::limits;
-use quadrille_model::sorting::Arranged;
 
-use super::diagram::{Diagrams, Level, Node, ZERO};
 use super::links::{Event, Labels, Script};
-use super::machines::{self, Machines, Role};
-use super::order::{Order, Source};
-use super::pace::Pace;
+use crate::Pace;
+use crate::automata::diagram::{Diagrams, Level, Node, ZERO};
+use crate::automata::machines::{self, Machines, Role};
+use crate::automata::order::{Order, Source};
 
 /// A step takes further variables of its anchor while it has at most this many choices.
 const CHOICES: usize = 64;
 /// The lengths of a state for which there is code.
 pub const WORDS: [usize; 6] = [1, 2, 3, 4, 10, limits::STATE_BITS / 64];
+
+/// Calls a function that is generic in the length of a state.
+macro_rules! with_words {
+    ($words:expr, $function:ident($($argument:expr),*)) => {
+        match $words {
+            1 => $function::<1>($($argument),*),
+            2 => $function::<2>($($argument),*),
+            3 => $function::<3>($($argument),*),
+            4 => $function::<4>($($argument),*),
+            10 => $function::<10>($($argument),*),
+            _ => $function::<{ quadrille_model::limits::STATE_BITS / 64 }>($($argument),*),
+        }
+    };
+}
+pub(super) use with_words;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Field {
@@ -69,9 +83,34 @@ pub struct Plan {
     pub words: usize,
     pub circuit_words: std::ops::Range<usize>,
     pub has_by: bool,
+    /// Whether the machines have variables besides the model's.
+    pub has_own_variables: bool,
     /// For each step and choice, the choice at each of the model's places that the step takes.
     pub picks: Vec<Vec<Vec<u16>>>,
     pub sources: Vec<Source>,
+}
+
+/// What the fields of a state mean after some step.
+pub struct Cut {
+    /// The last place that has been taken.
+    pub place: u32,
+    /// For each machine that has begun and not ended, its field, and the node that each value there stands for.
+    pub machines: BTreeMap<usize, (Field, Vec<Node>)>,
+}
+
+impl Cut {
+    /// The key in which some machines stand at these nodes, and all else is zero. `None` if no state has one of them.
+    pub fn key(&self, nodes: impl Iterator<Item = (usize, Node)>, words: usize) -> Option<Vec<u64>> {
+        let mut key = vec![0; words];
+        for (machine, node) in nodes {
+            if node == ZERO {
+                return None;
+            } else if let Some((field, states)) = self.machines.get(&machine) {
+                key[field.word] |= (states.iter().position(|&own| own == node)? as u64) << field.shift;
+            }
+        }
+        Some(key)
+    }
 }
 
 struct Live {
@@ -111,17 +150,27 @@ struct Planner<'m, 'a> {
 
 impl Plan {
     pub fn new(instance: &Instance, order: Order, pace: &Pace) -> Result<Plan> {
-        let Machines { diagrams, levels, tables, circuits } = &machines::build(instance, &order, pace)?;
+        let machines = machines::build(instance, &order, pace)?;
+        Ok(Plan::with_cuts(&machines, order, &|_| false)?.0)
+    }
+
+    /// With a cut, by the number of steps before it, wherever a step ends at a place that `is_wanted`.
+    pub fn with_cuts(
+        machines: &Machines,
+        order: Order,
+        is_wanted: &dyn Fn(u32) -> bool,
+    ) -> Result<(Plan, BTreeMap<usize, Cut>)> {
+        let Machines { diagrams, levels, tables, circuits, has_by, .. } = machines;
+        let has_by = *has_by;
+        let mut cuts = BTreeMap::new();
         let (mut readers, mut lasts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (machine, &(_, root)) in tables.iter().enumerate() {
-            let inner = diagrams.nodes(root).into_iter().filter(|&node| diagrams.value(node).is_none());
-            let mut own = inner.map(|node| diagrams.level(node)).arranged().dedup().collect_vec();
+            let mut own = diagrams.levels(root);
             own.extend(own.is_empty().then_some(Level { place: 0, extra: 0 }));
             own.iter().for_each(|&level| readers.entry(level).or_default().push(machine));
             lasts.push(own[own.len() - 1]);
         }
         let (steps, sequence, widths, picks) = Default::default();
-        let has_by = instance.by.is_some();
         let plan = Plan {
             steps,
             sequence,
@@ -130,6 +179,7 @@ impl Plan {
             words: 0,
             circuit_words: 0..0,
             has_by,
+            has_own_variables: levels.len() > order.places.len(),
             picks,
             sources: order.sources,
         };
@@ -145,17 +195,24 @@ impl Plan {
                 .filter(|longer| longer.choices.len() <= CHOICES.max(block.choices.len()) || block.levels.is_empty())
             {
                 Some(longer) => longer,
-                None => planner.close(&block).and_then(|()| planner.extended(&empty(), *level, choices))?,
+                None => {
+                    planner.close(&block)?;
+                    let place = block.levels[block.levels.len() - 1].place;
+                    if is_wanted(place) {
+                        cuts.insert(planner.plan.sequence.len(), planner.cut(place));
+                    }
+                    planner.extended(&empty(), *level, choices)?
+                }
             };
         }
         planner.close(&block)?;
         let Planner { mut plan, scripts, .. } = planner;
         let first = plan.words;
-        plan.circuits = scripts.iter().map(|script| script.positions(&mut plan.words)).collect();
+        plan.circuits = scripts.iter().map(|script| script.labels(&mut plan.words)).collect();
         plan.circuit_words = first..plan.words;
         let needed = plan.words + usize::from(has_by);
         plan.words = WORDS.into_iter().find(|&words| words >= needed).ok_or_else(|| too_wide(needed))?;
-        Ok(plan)
+        Ok((plan, cuts))
     }
 
     pub fn width(&self) -> f64 {
@@ -183,6 +240,11 @@ fn too_wide(words: usize) -> Error {
 }
 
 impl Planner<'_, '_> {
+    fn cut(&self, place: u32) -> Cut {
+        let meaning = |machine: &usize| (*machine, (self.live[machine].field, self.live[machine].states.clone()));
+        Cut { place, machines: self.layout.iter().map(meaning).collect() }
+    }
+
     /// The block with one more variable, less the choices that leave a rule no state.
     fn extended(&mut self, block: &Block, level: Level, choices: usize) -> Result<Block> {
         let (mut longer, mut reading) = (

@@ -8,29 +8,46 @@ use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::Result;
 use quadrille_run::{LayerFile, Question};
 
+use super::layer::Layer;
 use super::plan::Plan;
-use super::sweep::Layer;
 use super::values::Values;
+
+/// A layer is lost if it outgrows the memory in a leap. So once it takes this part of that, it is saved as it doubles.
+const AT_RISK: usize = 8;
 
 pub struct Saver<'a> {
     file: LayerFile<'a>,
-    words: usize,
+    /// A layer of more bytes is saved, whatever the clock says.
+    risky_bytes: usize,
+}
+
+/// The files that may hold the sweep of `plan` that begins with `start`. `None` without a checkpoint.
+fn files<'a>(question: Question<'a>, plan: &Plan, start: &Layer) -> Option<[LayerFile<'a>; 2]> {
+    let checkpoint = question.checkpoint?;
+    let steps = plan.digest();
+    let rules = plan.circuits.iter().map(|circuit| circuit.rule_name()).collect_vec();
+    let Values { is_scored, rows, modulus, .. } = &start.values;
+    let meaning = (&steps, &rules, start.step, &start.keys, is_scored, rows);
+    let own = match modulus {
+        Some(modulus) => LayerFile::new(question, &(meaning, modulus.limbs, modulus.gap)),
+        None => LayerFile::new(question, &meaning),
+    };
+    // Layers beside checkpoints of version 2 have names with neither the setting nor the rules on links.
+    let short_name = sealed::digest(&(checkpoint.question(), &steps, start.step, &start.keys, is_scored, rows));
+    Some([own?, LayerFile::with_digest(question, &short_name)?])
+}
+
+/// Whether the checkpoint has a layer of this sweep.
+pub fn is_saved(question: Question, plan: &Plan, start: &Layer) -> bool {
+    files(question, plan, start).is_some_and(|files| files.iter().any(LayerFile::exists))
 }
 
 impl<'a> Saver<'a> {
     /// For the sweep of `plan` that begins with `start`. `None` without a checkpoint.
     pub fn new(question: Question<'a>, plan: &Plan, start: &Layer) -> Option<Saver<'a>> {
-        let checkpoint = question.checkpoint?;
-        let steps = plan.digest();
-        let rules = plan.circuits.iter().map(|circuit| circuit.rule_name()).collect_vec();
-        let Values { is_scored, rows, .. } = &start.values;
-        let mut file = LayerFile::new(question, &(&steps, &rules, start.step, &start.keys, is_scored, rows))?;
-
-        // Layers beside checkpoints of version 2 have names with neither the setting nor the rules on links.
-        let short_name = sealed::digest(&(checkpoint.question(), &steps, start.step, &start.keys, is_scored, rows));
-        let older = LayerFile::with_digest(question, &short_name)?;
-        if older.exists() && !file.exists() {
-            if rules.is_empty() || question.session.settings.len() == 1 {
+        let [mut file, older] = files(question, plan, start)?;
+        if older.exists() && !file.exists() && start.values.modulus.is_none() {
+            if plan.circuits.is_empty() || question.session.settings.len() == 1 {
                 file = older;
             } else {
                 let setting = question.setting();
@@ -38,25 +55,32 @@ impl<'a> Saver<'a> {
                 question.budget.report(Progress::Note(note));
             }
         }
-        Some(Saver { file, words: plan.words })
+        Some(Saver { file, risky_bytes: question.options.memory_cap() / AT_RISK })
     }
 
     pub fn resume(&self, layer: &mut Layer) -> Result<()> {
         let Some(store::layer::Layer { header, keys, rows }) = self.file.read()? else { return Ok(()) };
         let limbs = header.stride - usize::from(layer.values.is_scored);
         let values = Values { limbs, rows, bits: 64 * limbs, ..layer.values };
-        *layer = Layer { step: header.step, keys, values };
+        *layer = Layer::listed(header.step, layer.words, keys, values);
         Ok(())
     }
 
+    /// If the layer is not whole, the file stays as it was.
     pub fn save(&mut self, layer: &Layer) {
+        if !layer.is_whole {
+            return;
+        }
         let header =
-            Header { step: layer.step, states: layer.states(), words: self.words, stride: layer.values.stride() };
-        self.file.save(&header, layer.keys.iter().chain(&layer.values.rows).copied());
+            Header { step: layer.step, states: layer.states(), words: layer.words, stride: layer.values.stride() };
+        let keys = layer.entries().flat_map(|entry| entry.0);
+        let rows = layer.entries().flat_map(|entry| entry.1);
+        self.file.save(&header, keys.chain(rows).copied());
+        self.risky_bytes = self.risky_bytes.max(2 * layer.bytes());
     }
 
     pub fn save_if_due(&mut self, layer: &Layer) {
-        if self.file.is_due() {
+        if self.file.is_due() || layer.bytes() > self.risky_bytes {
             self.save(layer);
         }
     }

@@ -1,124 +1,52 @@
-//! Taking a plan's steps.
-//!
-//! Once a row of steps begins with the same states as an earlier one, it is recorded as tables of sources, and played
-//! again with no hashing for as long as the steps repeat.
-
-use std::ops::Range;
-
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+//! Taking a plan's steps: one at a time while the layers are small, and in [leaps](super::leap) when they are large.
 
 use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::{Error, Result, Stop};
-use quadrille_model::sorting::Arranged;
+use quadrille_run::amounts;
 
-use super::advance::{Advance, Shard};
-use super::expand::hash;
-use super::pace::Pace;
+use super::advance::Merger;
+use super::layer::Layer;
+use super::leap::{Leaper, Style};
+use super::mirror::{Images, Mirrors};
+use super::outlook::{Outlook, TRIAL_LAYER, effort_of_a_state};
 use super::plan::Plan;
-use super::values::{Edges, Values};
+use super::replay::{Recorder, Recording};
+use crate::Pace;
 
-/// The states of a row may come back only after a few rows, as they do where parity matters.
-const LONGEST_RETURN: usize = 4;
-/// A step that is played again costs this much of one that is worked out.
-pub const REPLAYED: f64 = 0.15;
+/// The effort between two forecasts.
+const FORECAST_EVERY: u64 = 1 << 11;
+/// Ranks have 32 bits.
+const MOST_LISTED: usize = 1 << 30;
+/// With fewer states than this, a forecast is not trusted to end a sweep.
+const TELLING_STATES: usize = 1_000_000;
+/// The effort of finding one image of a state.
+const IMAGE_EFFORT: f64 = 0.08;
+/// All the images are used while that takes less than a little effort, and this part of the sweep. After that, one is.
+const FIRST_IMAGES: f64 = 20_000.0;
+const IMAGES_SHARE: f64 = 0.05;
+/// Merging ends once it leaves more than this part of a layer.
+const MERGING_PAYS: f64 = 0.8;
 
-/// The states before a step.
-#[derive(Clone)]
-pub struct Layer {
-    pub step: usize,
-    pub keys: Vec<u64>,
-    pub values: Values,
-}
-
-impl Layer {
-    pub fn start(plan: &Plan, values: Values) -> Layer {
-        Layer { step: 0, keys: vec![0; plan.words], values }
-    }
-
-    pub fn states(&self) -> usize {
-        self.values.rows.len() / self.values.stride()
-    }
-
-    pub fn bytes(&self) -> usize {
-        8 * (self.keys.capacity() + self.values.rows.capacity())
-    }
-
-    /// Keeps the states whose ranks among the keys leave this remainder.
-    pub fn keep_part(&mut self, words: usize, part: usize, parts: usize) {
-        let rows = self
-            .keys
-            .chunks(words)
-            .zip(self.values.rows.chunks(self.values.stride()))
-            .arranged()
-            .skip(part)
-            .step_by(parts);
-        let (keys, rows): (Vec<_>, Vec<_>) = rows.unzip();
-        (self.keys, self.values.rows) = (keys.concat(), rows.concat());
-    }
-}
-
-/// The longest stretch of steps that repeats, and its period.
-fn repeating(sequence: &[usize]) -> Option<(Range<usize>, usize)> {
-    let stretch = |middle: usize, period: usize| {
-        let repeats = |at: &usize| sequence[*at] == sequence[at + period];
-        let (before, after) = (
-            (0..middle).rev().take_while(repeats).count(),
-            (middle..sequence.len() - period).take_while(repeats).count(),
-        );
-        (middle - before..middle + after + period, period)
-    };
-    let middle = sequence.len() * 2 / 5;
-    let mut best: Option<(Range<usize>, usize)> = None;
-    for period in (1..sequence.len() / 4).filter(|period| sequence[middle] == sequence[middle + period]) {
-        // Within a stretch that has been found, a multiple of its period adds nothing, and could cost the whole length again.
-        if best.as_ref().is_none_or(|best| !period.is_multiple_of(best.1) || !best.0.contains(&(middle + period))) {
-            let own = stretch(middle, period);
-            best = Some(own)
-                .filter(|own| own.0.len() >= 4 * period)
-                .into_iter()
-                .chain(best)
-                .max_by_key(|found| found.0.len());
-        }
-    }
-    best
-}
-
-pub fn likely_played(plan: &Plan) -> Range<usize> {
-    repeating(&plan.sequence)
-        .filter(|_| !plan.has_by)
-        .map_or(0..0, |(stretch, period)| stretch.start + 3 * period..stretch.end)
-}
-
-struct Recording {
-    keys: Vec<u64>,
-    length: usize,
-    /// Each step's parts, and the most sources that one of its states has.
-    steps: Vec<(Vec<Edges>, usize)>,
-}
-
-impl Recording {
-    fn bytes(&self) -> usize {
-        8 * self.keys.len() + self.steps.iter().flat_map(|step| &step.0).map(Edges::bytes).sum::<usize>()
-    }
-}
-
-/// Is shown each layer whose keys are known, and returns the bytes that it holds on to.
-pub type Watcher<'w> = &'w mut dyn FnMut(&Layer) -> Result<usize>;
+/// Is shown some of the layers, and returns the bytes that it holds on to.
+pub type Watcher<'w> = &'w mut dyn FnMut(&Layer) -> usize;
 
 pub struct FrontierSweep<'a> {
     plan: &'a Plan,
     pace: &'a Pace<'a>,
-    /// Whether rows may be played again. The layers inside them have no keys.
+    /// Whether rows may be played again. The layers inside them are not shown to the watcher.
     replays: bool,
-    shards: Vec<Shard>,
+    /// While there are any, states are merged with their images. They then cannot be traced back.
+    pub mirrors: Option<&'a Mirrors<'a>>,
+    pub leaper: Leaper,
+    pub outlook: Outlook<'a>,
+    /// Whether the sweep is the whole of its racer's work, and so has an outlook to report.
+    pub is_main: bool,
+    merger: Merger,
     spare: Vec<u64>,
-    /// All the states that have been expanded.
+    /// The states that have been expanded. Inside a leap they are taken to be as many as at its start.
     pub visited: u64,
-    /// At each step taken, the most states so far.
-    peaks: Vec<f64>,
-    /// The steps that may well be played again.
-    played: Range<usize>,
+    next_forecast: u64,
+    spent_on_images: f64,
 }
 
 impl<'a> FrontierSweep<'a> {
@@ -127,123 +55,176 @@ impl<'a> FrontierSweep<'a> {
             plan,
             pace,
             replays,
-            shards: Vec::new(),
+            mirrors: None,
+            leaper: Leaper::new(Style::default()),
+            outlook: Outlook::new(plan, replays),
+            is_main: false,
+            merger: Merger::default(),
             spare: Vec::new(),
             visited: 0,
-            peaks: Vec::new(),
-            played: if replays { likely_played(plan) } else { 0..0 },
+            next_forecast: 0,
+            spent_on_images: 0.0,
         }
     }
 
-    /// Takes `layer` on to the step `end`. After a stop it is still whole, though perhaps at an earlier step.
+    /// Takes `layer` on to the step `end`, where it is listed and its keys are distinct.
     pub fn run(&mut self, layer: &mut Layer, end: usize, watch: Watcher) -> Result<()> {
-        let repeats = self.replays.then(|| repeating(&self.plan.sequence[..end])).flatten();
-        let (mut prints, mut recording): (Vec<u64>, Option<Recording>) = (Vec::new(), None);
+        let mut recorder = Recorder::new(if self.replays { &self.plan.sequence[..end] } else { &[] });
+        let mut is_distinct = false;
         while layer.step < end {
-            if let Some((stretch, period)) = repeats.as_ref().filter(|(stretch, period)| {
-                stretch.contains(&layer.step) && (layer.step - stretch.start).is_multiple_of(*period)
-            }) {
-                if let Some(whole) = recording.take_if(|recording| recording.steps.len() == recording.length) {
-                    self.replay(layer, whole, stretch.end, watch)?;
-                    prints.clear();
-                    continue;
-                }
-                let print = layer.keys.chunks(self.plan.words).map(hash).fold(0, u64::wrapping_add);
-                let length = prints
-                    .iter()
-                    .rev()
-                    .take(LONGEST_RETURN)
-                    .position(|&earlier| earlier == print)
-                    .map(|back| (back + 1) * period);
-                if let Some(length) =
-                    length.filter(|length| recording.is_none() && layer.step + 2 * length <= stretch.end)
-                {
-                    recording = Some(Recording { keys: layer.keys.clone(), length, steps: Vec::new() });
-                }
-                prints.push(print);
+            if is_distinct && let Some(recording) = recorder.see(layer) {
+                self.replay(layer, &recording, recorder.stretch.end, watch)
+                    .map_err(|stop| self.explain(stop, layer))?;
+                continue;
             }
-            let held = watch(layer)?;
-            recording.take_if(|recording| {
-                recording.bytes() * recording.length / recording.steps.len().max(1) > self.pace.memory / 2
-                    && !recording.steps.is_empty()
-            });
-            self.step(layer, held + recording.as_ref().map_or(0, Recording::bytes))?;
-            if let Some(recording) = &mut recording {
-                let parts = self.shards.iter().map(|shard| shard.edges.clone()).collect_vec();
-                let sources = parts.iter().map(Edges::most_sources).max().unwrap_or(1);
-                recording.steps.push((parts, sources));
-            }
+            let held = watch(layer) + recorder.bytes();
+            let moved = self.move_on(layer, end, held, &mut recorder);
+            is_distinct = moved.map_err(|stop| self.explain(stop, layer))?;
+        }
+        if !is_distinct {
+            self.merge(layer, None);
         }
         Ok(())
     }
 
-    fn step(&mut self, layer: &mut Layer, held: usize) -> Result<()> {
-        let (plan, pace, states) = (self.plan, self.pace, layer.states());
-        let (room, bytes_each) =
-            (pace.memory.saturating_sub(held + layer.bytes()), 8 * (2 * layer.values.stride() + 2 + plan.words));
+    /// Takes a listed layer one step on.
+    pub fn take_step(&mut self, layer: &mut Layer) -> Result<()> {
+        self.outlook.see(layer.step, layer.states());
+        self.visited += layer.states() as u64;
+        self.pace.spend(4).and_then(|()| self.step(layer, self.pace.memory)).map_err(|stop| self.explain(stop, layer))
+    }
+
+    /// Lists the states, and merges those that are equal or have the same first image.
+    pub fn merge(&mut self, layer: &mut Layer, images: Option<&Images>) {
+        self.leaper.rest();
+        layer.unpack();
+        self.merger.merge(layer.words, &mut layer.keys, images);
+        let edges = &self.merger.edges;
+        layer.values.follow(edges, 1 + edges.further.len(), &mut self.spare);
+    }
+
+    /// Takes a step or a leap. Returns whether it was a step, after which the keys are distinct.
+    fn move_on(&mut self, layer: &mut Layer, end: usize, held: usize, recorder: &mut Recorder) -> Result<bool> {
+        let (plan, pace) = (self.plan, self.pace);
+        let before = (layer.step, layer.states(), pace.spent());
+        let room = pace.memory.saturating_sub(held);
+        pace.spend(4)?;
         self.look_ahead(layer)?;
-        // A step cannot be left half done, so its turns are waited for first.
-        pace.spend(4 + states as u64 * self.effort_of_a_state() / 8)?;
-        let advance = Advance { plan, step: plan.step(layer.step), budget: pace.budget, room, bytes_each };
-        if !advance.run(&mut layer.keys, &mut self.shards, pace.threads()) {
-            pace.budget.check()?;
-            return Err(self.outgrown(layer));
+        let is_at_cut = self.mirrors.is_some_and(|mirrors| mirrors.count_at(layer.step) > 0);
+        let images = self.images(layer)?;
+        let next_cut = self.mirrors.and_then(|mirrors| mirrors.next_cut(layer.step));
+        let window = self.leaper.window(plan, layer, next_cut.map_or(end, |cut| cut.min(end)), room);
+        if window.is_some() || images.is_some() {
+            recorder.forget();
         }
-        let parts = self.shards.iter().map(|shard| &shard.edges).collect_vec();
-        let further = parts.iter().map(|edges| edges.further.len()).sum::<usize>();
-        layer.values.follow(&parts, 1 + further, &mut self.spare, pace.threads());
+        let (distinct, bytes) = if let Some(window) = &window {
+            self.merger = Merger::default();
+            self.spare = Vec::new();
+            (self.leaper.leap(plan, layer, (window, images.as_ref()), room, pace)?, self.leaper.bytes)
+        } else {
+            if images.is_some() {
+                self.merge(layer, images.as_ref());
+            }
+            let distinct = layer.states();
+            self.step(layer, room)?;
+            recorder.record(&self.merger.edges, pace.memory / 2);
+            (distinct, layer.bytes() + 8 * self.spare.capacity() + self.merger.bytes())
+        };
+        let state_steps = distinct * (layer.step - before.0);
+        self.visited += state_steps as u64;
+        if before.1 >= self.leaper.style.least_states {
+            self.outlook.see_cost((pace.spent() - before.2) as f64 / state_steps as f64);
+        }
+        if is_at_cut && before.1 >= self.leaper.style.least_states && distinct as f64 > MERGING_PAYS * before.1 as f64 {
+            self.mirrors = None;
+        }
+        self.report(layer.step, layer.states(), held + bytes);
+        Ok(window.is_none())
+    }
+
+    /// The images to merge the layer with, if it is at a cut and they are worth their cost.
+    fn images(&mut self, layer: &Layer) -> Result<Option<Images>> {
+        let Some(mirrors) = self.mirrors.filter(|mirrors| mirrors.count_at(layer.step) > 0) else { return Ok(None) };
+        let states = layer.states();
+        let of_all = IMAGE_EFFORT * (states * mirrors.count_at(layer.step)) as f64;
+        let rest = self.outlook.forecast(layer).effort;
+        let most = if self.spent_on_images + of_all <= IMAGES_SHARE * rest + FIRST_IMAGES {
+            self.spent_on_images += of_all;
+            usize::MAX
+        } else {
+            1
+        };
+        // Small layers that have stopped growing do better by being played again.
+        if states < self.leaper.style.least_states && layer.step > self.plan.sequence.len() / 4 {
+            return Ok(None);
+        }
+        mirrors.images(layer.step, most)
+    }
+
+    fn step(&mut self, layer: &mut Layer, room: usize) -> Result<()> {
+        let (plan, pace) = (self.plan, self.pace);
+        let room = room.saturating_sub(layer.bytes());
+        if !layer.blocks.is_empty() {
+            if layer.bytes() > room {
+                return Err(out_of_room());
+            }
+            self.leaper.rest();
+            layer.unpack();
+        }
+        let bytes_each = 8 * (2 * layer.values.stride() + 2 + plan.words);
+        let effort_each = effort_of_a_state(plan) / 2.5 + layer.values.stride() as f64 / 200.0;
+        self.merger.advance(plan, plan.step(layer.step), &mut layer.keys, &mut |work, merger| {
+            let states = merger.edges.first.len();
+            // Growing a list or a table can take twice its size for a moment.
+            if 2 * merger.bytes() + bytes_each * states > room || states > MOST_LISTED {
+                return Err(out_of_room());
+            }
+            pace.spend((work as f64 * effort_each) as u64)
+        })?;
+        let edges = &self.merger.edges;
+        layer.values.follow(edges, 1 + edges.further.len(), &mut self.spare);
         layer.step += 1;
-        self.visited += states as u64;
-        self.report(
-            layer.step,
-            layer.states(),
-            held + layer.bytes() + 8 * self.spare.capacity() + self.shards.iter().map(Shard::bytes).sum::<usize>(),
-        );
-        pace.spend((layer.states() + further).saturating_sub(2 * states) as u64 * self.effort_of_a_state() / 16)
+        Ok(())
     }
 
-    /// In eighths of a unit.
-    fn effort_of_a_state(&self) -> u64 {
-        3 + self.plan.words as u64 + 5 * self.plan.circuits.len() as u64
-    }
-
-    fn outgrown(&self, layer: &Layer) -> Error {
-        Error::stopped(
-            Stop::Memory,
-            format!(
-                "the frontier outgrew {} MB at step {} of {}, with {} states; at its widest it has {:.0} bits",
-                self.pace.memory >> 20,
-                layer.step + 1,
-                self.plan.sequence.len(),
-                layer.states(),
-                self.plan.width()
-            ),
-        )
-    }
-
-    /// Guesses the rest of the work, taking the states to stay in the same proportion to their bound, in bits. While
-    /// they are still growing, that proportion is too low.
     fn look_ahead(&mut self, layer: &Layer) -> Result<()> {
-        let (widths, states) = (&self.plan.widths, layer.states() as f64);
-        self.peaks.push(self.peaks.last().map_or(states, |peak| peak.max(states)));
-        if !self.pace.is_racing()
-            || layer.step == 0
-            || (layer.step % 64 != 1 && (widths.len() - layer.step) as f64 > 4.0 * states)
-        {
+        self.outlook.see(layer.step, layer.states());
+        if !self.is_main || !self.pace.is_racing() || self.pace.spent() < self.next_forecast {
             return Ok(());
         }
-        let growth = self.peaks[self.peaks.len() - 1] / self.peaks[self.peaks.len() * 3 / 4];
-        let ratio = (states.log2().max(1.0) / widths[layer.step - 1].max(1.0)).min(1.0);
-        let sizes = widths[layer.step..].iter().map(|width| (ratio * width).min(500.0).exp2());
-        let shares = (layer.step..).map(|step| if self.played.contains(&step) { REPLAYED } else { 1.0 });
-        let left = sizes.clone().zip(shares).map(|(size, share)| size * share).sum::<f64>();
-        self.pace.outlook.set(left * growth.powi(3) * self.effort_of_a_state() as f64 / 8.0);
-        // Another engine is at work, so there is no call to fill the memory in vain.
-        if states > 1e6 && sizes.fold(0.0, f64::max) > self.pace.memory as f64 {
-            Err(self.outgrown(layer))
-        } else {
-            Ok(())
+        self.next_forecast = self.pace.spent() + FORECAST_EVERY;
+        let forecast = self.outlook.forecast(layer);
+        // The first few steps say less than the trial did by which the plan was chosen.
+        if layer.states() >= TRIAL_LAYER || 8 * layer.step > self.plan.sequence.len() {
+            self.pace.outlook.set(forecast.effort);
         }
+        // Other engines are at work, so there is no call to fill the memory in vain.
+        if layer.states() > TELLING_STATES && forecast.states > self.pace.memory as f64 {
+            return Err(Error::stopped(
+                Stop::SizeLimit,
+                format!("the frontier will outgrow {} MB", self.pace.memory >> 20),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Adds to a stop how far the sweep has got, and what the rest would need.
+    fn explain(&self, mut stop: Error, layer: &Layer) -> Error {
+        if matches!(stop.stop(), Some(Stop::Memory)) {
+            stop = Error::stopped(Stop::Memory, format!("the frontier outgrew {} MB", self.pace.memory >> 20));
+        } else if matches!(stop.stop(), Some(Stop::SizeLimit)) {
+            stop = Error::stopped(Stop::Memory, stop.message());
+        }
+        let forecast = self.outlook.forecast(layer);
+        let time = amounts::time(self.pace.seconds_for(forecast.effort));
+        let least = if stop.stop() == Some(Stop::Memory) { self.pace.memory as f64 } else { 0.0 };
+        let size = amounts::size(1.5 * forecast.bytes.max(least));
+        let (step, steps, bits) = (layer.step + 1, self.plan.sequence.len(), self.plan.width());
+        stop.with_progress(format!(
+            "at step {step} of {steps} with {} states; at its widest the frontier has {bits:.0} bits, \
+             and the rest may need about {time} and {size}",
+            self.outlook.states()
+        ))
     }
 
     fn report(&self, step: usize, states: usize, bytes: usize) {
@@ -253,40 +234,29 @@ impl<'a> FrontierSweep<'a> {
         }
     }
 
-    /// Plays the recording as often as it fits before `end`, if it has led back to the states that it began with.
-    fn replay(&mut self, layer: &mut Layer, mut recording: Recording, end: usize, watch: Watcher) -> Result<()> {
-        let words = self.plan.words;
-        let places: FxHashMap<&[u64], u32> = layer.keys.chunks(words).zip(0..).collect();
-        let back = recording.keys.chunks(words).map(|key| places.get(key).copied()).collect::<Option<Vec<u32>>>();
-        let Some(back) = back.filter(|back| back.len() == places.len()) else { return Ok(()) };
-        drop(places);
-        self.shards.clear();
-        // The first step reads its sources where the last one leaves them.
-        for edges in &mut recording.steps[0].0 {
-            edges
-                .first
-                .iter_mut()
-                .chain(edges.further.iter_mut().map(|edge| &mut edge[1]))
-                .for_each(|source| *source = back[*source as usize]);
-        }
+    /// Plays the recording as often as it fits before `end`.
+    fn replay(&mut self, layer: &mut Layer, recording: &Recording, end: usize, watch: Watcher) -> Result<()> {
+        self.merger = Merger::default();
         let bytes = recording.bytes();
         while layer.step + recording.length <= end {
+            let held = bytes + watch(layer) + layer.bytes();
+            self.look_ahead(layer)?;
             let mut values = layer.values.clone();
-            for (offset, (parts, sources)) in recording.steps.iter().enumerate() {
-                if bytes + layer.bytes() + 25 * values.rows.len() > self.pace.memory {
-                    return Err(self.outgrown(layer));
+            for (offset, (edges, sources)) in recording.steps.iter().enumerate() {
+                if held + 25 * values.rows.len() > self.pace.memory {
+                    return Err(out_of_room());
                 }
-                values.follow(&parts.iter().collect_vec(), *sources, &mut self.spare, self.pace.threads());
-                self.report(
-                    layer.step + offset,
-                    values.rows.len() / values.stride(),
-                    bytes + layer.bytes() + 16 * values.rows.len(),
-                );
-                self.pace.spend(1 + values.rows.len() as u64 / 32)?;
+                values.follow(edges, *sources, &mut self.spare);
+                self.report(layer.step + offset, edges.first.len(), held + 16 * values.rows.len());
+                self.pace.spend(1 + (values.rows.len() / 100 + edges.first.len() / 32) as u64)?;
             }
-            (layer.values, layer.step) = (values, layer.step + recording.length);
-            watch(layer)?;
+            layer.values = values;
+            layer.step += recording.length;
         }
         Ok(())
     }
+}
+
+fn out_of_room() -> Error {
+    Error::stopped(Stop::Memory, "there is no room for the states")
 }

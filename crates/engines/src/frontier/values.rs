@@ -4,11 +4,11 @@ use dashu_int::UBig;
 
 use quadrille_run::machine::prefetch;
 
-/// States that are worth a thread.
-const SHARE: usize = 1 << 14;
+use super::residues::Modulus;
+
 const AHEAD: usize = 12;
 
-/// Where the states of one part of a layer come from. Without gains, nothing is added to the scores.
+/// Where the states of a layer come from. Without gains, nothing is added to the scores.
 #[derive(Clone, Default)]
 pub struct Edges {
     /// For each state, one source.
@@ -50,14 +50,23 @@ pub struct Values {
     pub rows: Vec<u64>,
     /// No count has more bits.
     pub bits: usize,
+    /// If there is one, each count is only congruent to the true one, and has at most one limb more than this.
+    pub modulus: Option<Modulus>,
+}
+
+/// Returns the next carry.
+#[inline(always)]
+pub fn add_limb(limb: &mut u64, other: u64, carry: u128) -> u128 {
+    let sum = carry + u128::from(*limb) + u128::from(other);
+    *limb = sum as u64;
+    sum >> 64
 }
 
 #[inline(always)]
 fn add(sum: &mut [u64], other: &[u64]) {
-    let mut carry = 0u128;
+    let mut carry = 0;
     for (limb, &other) in sum.iter_mut().zip(other) {
-        carry += u128::from(*limb) + u128::from(other);
-        (*limb, carry) = (carry as u64, carry >> 64);
+        carry = add_limb(limb, other, carry);
     }
 }
 
@@ -108,6 +117,7 @@ impl Values {
             limbs: is_counted.into(),
             rows: is_scored.then_some(0).into_iter().chain(is_counted.then_some(1)).collect(),
             bits: 1,
+            modulus: None,
         }
     }
 
@@ -120,68 +130,66 @@ impl Values {
     }
 
     pub fn count(&self, state: usize) -> UBig {
-        let limbs = &self.rows[state * self.stride()..][usize::from(self.is_scored)..self.stride()];
+        let limbs = &self.row(state)[usize::from(self.is_scored)..];
         UBig::from_le_bytes(&limbs.iter().flat_map(|limb| limb.to_le_bytes()).collect::<Vec<u8>>())
     }
 
-    /// The scores, with no counts.
-    pub fn scores(&self) -> Values {
-        let rows = (0..self.rows.len() / self.stride()).map(|state| self.score(state) as u64).collect();
-        Values { is_scored: true, limbs: 0, rows, bits: 0 }
+    pub fn row(&self, state: usize) -> &[u64] {
+        &self.rows[state * self.stride()..][..self.stride()]
+    }
+
+    /// Finds out how many bits the counts really have, after reducing them if they have outgrown their modulus.
+    pub fn tighten(&mut self) {
+        let stride = self.stride();
+        let first_limb = usize::from(self.is_scored);
+        if let Some(modulus) = self.modulus.filter(|modulus| self.limbs > modulus.limbs) {
+            self.rows.chunks_exact_mut(stride).for_each(|row| modulus.reduce(&mut row[first_limb..]));
+        }
+        if self.limbs > 0 {
+            let top = self.rows.chunks_exact(stride).fold(0, |top, row| top | row[stride - 1]);
+            self.bits = 64 * self.limbs - top.leading_zeros() as usize;
+        }
     }
 
     /// Makes sure that a sum of so many counts cannot overflow.
     fn make_room(&mut self, sources: usize) {
-        let (more, stride) = (sources.next_power_of_two().ilog2() as usize, self.stride());
-        if self.limbs > 0 && self.bits + more > 64 * self.limbs {
-            let top = self.rows.chunks_exact(stride).fold(0, |top, row| top | row[stride - 1]);
-            self.bits = 64 * self.limbs - top.leading_zeros() as usize;
-            if self.bits + more > 64 * self.limbs {
-                let mut rows = vec![0; self.rows.len() / stride * (stride + 1)];
-                rows.chunks_exact_mut(stride + 1)
-                    .zip(self.rows.chunks_exact(stride))
-                    .for_each(|(new, old)| new[..stride].copy_from_slice(old));
-                (self.rows, self.limbs) = (rows, self.limbs + 1);
+        let more = sources.next_power_of_two().ilog2() as usize;
+        let is_short = |values: &Values| values.limbs > 0 && values.bits + more > 64 * values.limbs;
+        if is_short(self) {
+            self.tighten();
+        }
+        if is_short(self) {
+            let stride = self.stride();
+            let mut rows = vec![0; self.rows.len() / stride * (stride + 1)];
+            for (new, old) in rows.chunks_exact_mut(stride + 1).zip(self.rows.chunks_exact(stride)) {
+                new[..stride].copy_from_slice(old);
             }
+            self.rows = rows;
+            self.limbs += 1;
         }
         self.bits += more;
     }
 
-    /// Moves on to the layer that `parts` lead to. No state has more than `sources`. `spare` is memory to use again.
-    pub fn follow(&mut self, parts: &[&Edges], sources: usize, spare: &mut Vec<u64>, threads: usize) {
+    /// Moves on to the layer that `edges` lead to. No state has more than `sources`. `spare` is memory to use again.
+    pub fn follow(&mut self, edges: &Edges, sources: usize, spare: &mut Vec<u64>) {
         self.make_room(sources);
-        let (stride, states) = (self.stride(), parts.iter().map(|edges| edges.first.len()).sum::<usize>());
-        if spare.capacity() < states * stride {
+        let stride = self.stride();
+        let words = edges.first.len() * stride;
+        if spare.capacity() < words {
             // Its contents are not wanted, so it is freed before the larger one is made.
             *spare = Vec::new();
-            spare.reserve_exact(states * stride + states * stride / 8);
+            spare.reserve_exact(words + words / 8);
         }
-        spare.resize(states * stride, 0);
-        let sum = |edges: &Edges, sums: &mut [u64]| {
-            macro_rules! by_length {
-                ($($limbs:literal)*) => {
-                    match stride {
-                        $($limbs if !self.is_scored => sum_fixed::<$limbs>(&self.rows, edges, sums),)*
-                        _ => sum_any(&self.rows, edges, sums, stride, self.is_scored),
-                    }
-                };
-            }
-            by_length!(1 2 3 4 5 6 7 8 9 10 11 12)
-        };
-        let mut rest = &mut spare[..];
-        let shares = parts.iter().map(|&edges| {
-            (edges, rest.split_off_mut(..edges.first.len() * stride).expect("there is a row for each state"))
-        });
-        if threads == 1 || parts.len() == 1 || states < SHARE {
-            shares.for_each(|(edges, sums)| sum(edges, sums));
-        } else {
-            std::thread::scope(|scope| {
-                let mut shares = shares;
-                let own = shares.next();
-                shares.for_each(|(edges, sums)| _ = scope.spawn(move || sum(edges, sums)));
-                own.into_iter().for_each(|(edges, sums)| sum(edges, sums));
-            });
+        spare.resize(words, 0);
+        macro_rules! by_length {
+            ($($limbs:literal)*) => {
+                match stride {
+                    $($limbs if !self.is_scored => sum_fixed::<$limbs>(&self.rows, edges, spare),)*
+                    _ => sum_any(&self.rows, edges, spare, stride, self.is_scored),
+                }
+            };
         }
+        by_length!(1 2 3 4 5 6 7 8 9 10 11 12);
         std::mem::swap(&mut self.rows, spare);
     }
 }

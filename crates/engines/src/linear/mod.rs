@@ -15,7 +15,7 @@ use quadrille_check::store::{Dual, Proof};
 use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::ir::{Atom, Linear, Wide};
 use quadrille_model::witness::Witness;
-use quadrille_run::{Engine, Entrant, Finish, Incumbent, Method, Prospect, Question, Racer, race};
+use quadrille_run::{Engine, Entrant, Finish, Help, Incumbent, Method, Prospect, Question, Racer, race};
 
 use crate::Clock;
 
@@ -91,15 +91,9 @@ fn run(question: Question, racer: &Racer) -> Result<Finish> {
     let is_direct =
         rows.iter().chain([score]).flat_map(Linear::terms).all(|term| instance.graph.slot_of(term.0).is_some());
     let is_near = std::cell::Cell::new(false);
-    let beat = |spent: u64| {
-        let prospect = match (is_near.get(), question.options.time_limit) {
-            (true, _) => Prospect::Share(racer.elapsed().as_secs_f64().min(6.0)),
-            (false, Some(_)) => Prospect::Share(1.0),
-            (false, None) if is_direct => Prospect::Share(0.3 * racer.elapsed().as_secs_f64().min(3.0)),
-            (false, None) => Prospect::LONG_SHOT,
-        };
-        racer.beat_with(spent, prospect)
-    };
+    let help = if is_direct { Help::Relaxation } else { Help::LooseRelaxation };
+    racer.pause(0, Prospect::Helps(help))?;
+    let beat = |spent: u64| racer.beat_with(spent, Prospect::Helps(if is_near.get() { Help::Closing } else { help }));
     let clock = &mut Clock::new(racer.budget(), &beat);
     let Some(dual) = best_dual(&relaxation, clock)? else { return Ok(gave_up) };
     let bound = relaxation.check(&dual)?;
@@ -162,10 +156,8 @@ impl Method for LinearEngine {
     }
 
     fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
-        Vec::from_iter(
-            question.problem.sense().map(|_| {
-                Entrant::new(Engine::Linear, Clock::TIME_SLICE, move |racer| run(question, racer)).for_optimum()
-            }),
-        )
+        Vec::from_iter(question.problem.sense().map(|_| {
+            Entrant::new(Engine::Linear, Clock::TIME_SLICE, move |racer| run(question, racer)).helping(Help::Relaxation)
+        }))
     }
 }

@@ -16,7 +16,7 @@ use quadrille_model::board::Permutation;
 use quadrille_model::diagnostic::{Error, Result, Stop};
 use quadrille_model::ir::{Instance, gcd};
 use quadrille_model::witness::Witness;
-use quadrille_run::{Engine, Entrant, Finish, Incumbent, Method, Prospect, Question, Racer, race};
+use quadrille_run::{Engine, Entrant, Finish, Help, Incumbent, Method, Prospect, Question, Racer, race};
 
 use crate::frontier::Neighbourhoods;
 use circuit::Circuit;
@@ -79,7 +79,7 @@ impl Host for Runner<'_, '_, '_, '_> {
         Ok(())
     }
 
-    /// In a race its share is larger while it keeps finding better boards, or if the clock is going to end the race.
+    /// In a race its share is larger while it keeps finding better boards.
     fn spend(&mut self, work: u64) -> Result<()> {
         let (known, options) = (self.racer.incumbent().claimed_score(), self.question.options);
         self.spent += (work / WORK_A_UNIT).max(1);
@@ -92,14 +92,7 @@ impl Host for Runner<'_, '_, '_, '_> {
             return Err(Error::stopped(Stop::Inconclusive, NO_BOUND));
         }
         let is_lively = self.spent < 3 * self.improved_at + (1 << 16) || known.is_none();
-        let prospect = match (options.time_limit.is_some() && self.spent > 1 << 18, is_lively) {
-            (true, true) => Prospect::Share(2.5),
-            (true, false) => Prospect::Share(1.6),
-            (false, true) => Prospect::Share(if options.time_limit.is_some() { 0.25 } else { 0.08 }),
-            (false, false) if options.time_limit.is_some() => Prospect::Share(0.1),
-            (false, false) => Prospect::LONG_SHOT,
-        };
-        self.racer.beat_with(self.spent, prospect)
+        self.racer.beat_with(self.spent, Prospect::Helps(if is_lively { Help::Boards } else { Help::StaleBoards }))
     }
 }
 
@@ -217,6 +210,6 @@ impl Method for Local {
     /// Threads that the other engines leave idle get searches of their own.
     fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
         let searches = question.session.threads().saturating_sub(4).max(1);
-        (0..searches as u64).map(|thread| entrant(question, thread).for_optimum()).collect()
+        (0..searches as u64).map(|thread| entrant(question, thread).helping(Help::Boards)).collect()
     }
 }

@@ -1,32 +1,39 @@
 //! Counting solutions, or best boards, one by one.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use quadrille_check::bound::Basis;
+use quadrille_check::bound::{Assumption, Basis};
 use quadrille_check::cnf::{Branching, Cube, Lit};
 use quadrille_check::recipes::instance::{self, Lowering};
 use quadrille_check::store::{Recipe, RecipeName, Task, Unit};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result, Stop};
-use quadrille_model::ir::{Group, Instance, Interpreter, Symmetries};
-use quadrille_model::sorting::Arrange;
+use quadrille_model::ir::{Group, Instance, Symmetries};
 use quadrille_model::witness::Witness;
 use quadrille_run::solvers::{self, SolveWithCuts, Verdict};
 use quadrille_run::{
-    Best, Divisible, Engine, Entrant, Finish, Incumbent, Method, Partial, Question, Racer, Tally, complete, cubes,
-    invariance, race,
+    Best, Command, Divisible, Engine, Entrant, Finish, Incumbent, Method, Partial, Prospect, Question, Racer, Tally,
+    complete, cubes, invariance, race,
 };
 
 use super::Sat;
+use crate::counter::{self, Counts};
 
 /// Solutions that are blocked by clauses at one time, before their part of the space is halved.
 const BLOCKED: usize = 400;
 /// The units of a count that keeps a checkpoint.
 const CUBES: usize = 256;
-const TIME_SLICE: u64 = 1 << 18;
+const TIME_SLICE: u64 = 1 << 15;
+/// Once it has met a few solutions, a solver expects as many more for each of them, up to so many.
+const FEW_SOLUTIONS: f64 = 6.0;
+const MORE_SOLUTIONS: f64 = 100.0;
+/// So many would take a solver for ever.
+const HOPELESS_SOLUTIONS: f64 = 1e13;
 
 /// The group of a count that is up to symmetry, and whether it preserves the instance. If not, there is a warning.
 pub fn counting_group(instance: &Instance, incumbent: &mut Incumbent) -> Result<Option<(Group, bool)>> {
@@ -50,27 +57,58 @@ pub fn counting_group(instance: &Instance, incumbent: &mut Incumbent) -> Result<
     Ok(Some((group, objection.is_none())))
 }
 
+/// Finds the optimum of a count, if it has a goal. Breaks with the finish, if that leaves nothing to count, and
+/// otherwise goes on with what the optimum assumes.
+pub fn optimum_first(incumbent: &mut Incumbent, solver: &dyn Method) -> Result<ControlFlow<Finish, Vec<Assumption>>> {
+    let instance = incumbent.question.instance()?;
+    if instance.score.is_none() {
+        return Ok(ControlFlow::Continue(Vec::new()));
+    }
+    let finish = solver.solve(incumbent)?;
+    if let Finish::Counted(..) = finish {
+        return Ok(ControlFlow::Break(finish));
+    }
+    let bound = incumbent.bound_of_best(finish)?;
+    if incumbent.best().is_none() {
+        let tally = Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..incumbent.tally.clone() };
+        return Ok(ControlFlow::Break(Finish::Counted(tally, bound.basis())));
+    }
+    let assumes = bound.assumes().to_vec();
+    incumbent.tighten_bound(bound)?;
+    Ok(ControlFlow::Continue(assumes))
+}
+
+/// The optimum of a count that is being split, whose jobs count its boards.
+pub fn optimum_of_split(incumbent: &mut Incumbent, solver: &dyn Method) -> Result<Option<i128>> {
+    let question = incumbent.question;
+    if question.problem.sense().is_none() {
+        return Ok(None);
+    }
+    let mut own = Incumbent::holding(Question { command: Command::Solve, ..question }, solver.engine(), None);
+    solver.solve(&mut own).and_then(|finish| own.bound_of_best(finish))?;
+    incumbent.adopt(&own.to_partial())?;
+    Ok(incumbent.whole_score())
+}
+
+/// For a count that is not going to be saved, although there may be a checkpoint.
+pub fn note_unsaved(question: Question) -> Result<()> {
+    if question.checkpoint.is_some() {
+        question.refuse_inherited()?;
+        let kept = "the checkpoint keeps only the best board and its bound: a count with a list, a limit or orbits cannot be saved";
+        question.budget.report(quadrille_model::budget::Progress::Note(kept.to_owned()));
+    }
+    Ok(())
+}
+
 pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
     let question = incumbent.question;
     let instance = question.instance()?;
     incumbent.warnings.extend(instance.warning.clone());
     let group = counting_group(instance, incumbent)?.map(|group| group.0);
-    let mut assumes = Vec::new();
-    if instance.score.is_some() {
-        let finish = Sat.solve(incumbent)?;
-        if let Finish::Counted(..) = finish {
-            return Ok(finish);
-        }
-        let bound = incumbent.bound_of_best(finish)?;
-        if incumbent.best().is_none() {
-            return Ok(Finish::Counted(
-                Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..incumbent.tally.clone() },
-                bound.basis(),
-            ));
-        }
-        assumes = bound.assumes().to_vec();
-        incumbent.tighten_bound(bound)?;
-    }
+    let assumes = match optimum_first(incumbent, &Sat)? {
+        ControlFlow::Break(finish) => return Ok(finish),
+        ControlFlow::Continue(assumes) => assumes,
+    };
     let score = incumbent.whole_score().filter(|_| instance.score.is_some());
     incumbent.engine = Engine::Sat;
     let finish = if question.checkpoint.is_some()
@@ -88,16 +126,12 @@ pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
         let finish = work.finish(&found, incumbent);
         ended.and(finish)?
     } else {
-        if question.checkpoint.is_some() {
-            question.refuse_inherited()?;
-            let kept = "the checkpoint keeps only the best board and its bound: a count with a list, a limit or orbits cannot be saved";
-            question.budget.report(quadrille_model::budget::Progress::Note(kept.to_owned()));
-        }
+        note_unsaved(question)?;
         let visit = move |racer: &Racer| visit_all(question, score, group.as_ref(), racer);
         race(incumbent, vec![Entrant::new(Engine::Sat, TIME_SLICE, visit)], None)?
     };
     Ok(match finish {
-        Finish::Counted(tally, basis) if incumbent.engine == Engine::Sat => {
+        Finish::Counted(tally, basis) if incumbent.engine != Engine::Frontier => {
             Finish::Counted(tally, basis.assuming(assumes))
         }
         finish => finish,
@@ -105,34 +139,48 @@ pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
 }
 
 fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, racer: &Racer) -> Result<Finish> {
+    let options = question.options;
+    // Other racers may have shown that there are very many.
+    let known = || racer.incumbent().tally.total.to_f64().value();
+    if known() > HOPELESS_SOLUTIONS {
+        return Ok(Finish::inconclusive("there are too many solutions for a solver"));
+    }
+    let question = Question { budget: racer.budget(), ..question };
     let work = Enumeration::up_to(question, score, question.solving_recipe(), group)?;
+    let copies = work.copies.to_f64().value();
+    let visited = Cell::new(0.0);
+    let beat = |spent: u64| {
+        let visited: f64 = visited.get();
+        let guessed = if visited < FEW_SOLUTIONS { 0.0 } else { visited * visited.min(MORE_SOLUTIONS) };
+        let expected = guessed.max(known() / copies).min(options.limit.map_or(f64::INFINITY, |limit| limit as f64));
+        let each = spent as f64 / visited.max(1.0);
+        let is_telling = expected >= FEW_SOLUTIONS && expected > visited;
+        racer.beat_with(
+            spent,
+            if is_telling { Prospect::EndsAfter(each * (expected - visited)) } else { Prospect::Unknown },
+        )
+    };
     let mut seen = BTreeSet::new();
-    let mut counts = BTreeMap::<i64, UBig>::new();
-    let ended = enumerate(
-        &work.lowering,
-        &work.literals,
-        Cube::new(),
-        racer.budget(),
-        &|spent| racer.beat(spent),
-        &mut |values| {
-            if let Some(group) = group {
-                Tally::check_room(seen.len())?;
-                if !seen.insert(group.class(&work.instance.variables, &values)) {
-                    return Ok(());
-                }
+    let mut counts = Counts::new();
+    let mut total = UBig::ZERO;
+    let ended = enumerate(&work.lowering, &work.literals, Cube::new(), racer.budget(), &beat, &mut |values| {
+        visited.set(visited.get() + 1.0);
+        let name = counter::name(work.instance, group, &values);
+        if group.is_some() {
+            Tally::check_room(seen.len())?;
+            if !seen.insert(name.clone()) {
+                return Ok(());
             }
-            *counts.entry(work.value_by(&values)).or_default() += &work.copies;
-            let mut incumbent = racer.incumbent();
-            incumbent.tally.total += &work.copies;
-            incumbent.count_witness(Witness::Values(values))
-        },
-    );
-    // A count that has reached its limit is over for the other racers too.
-    let is_at_limit = question.options.limit.is_some_and(|limit| racer.incumbent().tally.total >= limit.into());
-    ended.or_else(|error| if error.is_stop() && is_at_limit { Ok(()) } else { Err(error) })?;
-    let mut tally = Tally { by: Tally::of_counts(work.instance, counts)?.by, ..racer.incumbent().tally.clone() };
-    tally.witnesses.iter_mut().for_each(|boards| boards.arrange_by(|a, b| b.witness().cmp(a.witness())));
-    Ok(Finish::Counted(tally, work.basis))
+        }
+        *counts.entry(counter::value_by(work.instance, &values)).or_default() += &work.copies;
+        total += &work.copies;
+        if options.list {
+            return racer.incumbent().list_once(name, Witness::Values(values));
+        }
+        racer.incumbent().check_counted(Witness::Values(values))?;
+        options.check_limit(&total).and_then(|()| racer.budget().check())
+    });
+    counter::finish(racer, ended, counts, work.basis)
 }
 
 /// The clauses of the solutions that have a score, or of all of them.
@@ -152,10 +200,6 @@ pub struct Enumeration<'a> {
 impl<'a> Enumeration<'a> {
     pub fn new(question: Question<'a>, score: Option<i128>, recipe: Recipe) -> Result<Enumeration<'a>> {
         Enumeration::up_to(question, score, recipe, None)
-    }
-
-    fn value_by(&self, values: &[i64]) -> i64 {
-        self.instance.by.as_ref().map_or(0, |by| Interpreter::new(&self.instance.graph, values).sum(&by.value) as i64)
     }
 
     fn up_to(
@@ -216,7 +260,7 @@ impl Divisible for Enumeration<'_> {
         let mut best = Best::new(self.score.unwrap_or_default(), []);
         enumerate(&self.lowering, &self.literals, cube, budget, &|_| Ok(()), &mut |values| {
             let mut incumbent = Incumbent::holding(self.question, Engine::Sat, None);
-            *best.counts.entry(self.value_by(&values)).or_default() += &self.copies;
+            *best.counts.entry(counter::value_by(self.instance, &values)).or_default() += &self.copies;
             incumbent.offer(Witness::Values(values))?;
             if incumbent.score().as_ref() != Some(&best.score) {
                 return Err(Error::wrong("a board that was counted does not have the best value"));

@@ -6,10 +6,10 @@ mod optimise;
 
 use quadrille_check::store::{Task, parse_number};
 use quadrille_model::diagnostic::{Error, Result};
-use quadrille_run::{Command, Divisible, Engine, Finish, Incumbent, Method, Question, refute};
+use quadrille_run::{Divisible, Engine, Finish, Incumbent, Method, Question, refute};
 
 pub use conflict::{completion, conflict};
-pub use count::{counting_group, solutions};
+pub use count::{counting_group, note_unsaved, optimum_first, optimum_of_split, solutions};
 
 /// What the built-in solver may spend on a first board, when cubes or another solver are to do the rest.
 const FIRST_BOARD_EFFORT: u64 = 8 << 20;
@@ -77,18 +77,12 @@ impl Method for Sat {
         refute::split_task(self, incumbent)
     }
 
-    fn counting_task(&self, incumbent: &mut Incumbent) -> Result<Task> {
+    fn counting_task(&self, incumbent: &mut Incumbent, _: usize) -> Result<Task> {
         let question = incumbent.question;
         if question.options.up_to_symmetry {
-            return Err(Error::input("only the frontier engine can split a count up to symmetry"));
-        } else if question.problem.sense().is_some() {
-            // The optimum is found here, and the jobs count its boards.
-            let solving = Question { command: Command::Solve, ..question };
-            let mut own = Incumbent::holding(solving, Engine::Sat, None);
-            self.solve(&mut own).and_then(|finish| own.bound_of_best(finish))?;
-            incumbent.adopt(&own.to_partial())?;
+            return Err(Error::input("only the engines `frontier` and `search` can split a count up to symmetry"));
         }
-        let score = incumbent.whole_score().filter(|_| question.problem.sense().is_some());
+        let score = optimum_of_split(incumbent, self)?;
         Ok(Task::Enumeration { score: score.map(|score| score.to_string()), recipe: question.solving_recipe() })
     }
 

@@ -11,7 +11,7 @@ use quadrille_model::problem::Problem;
 use quadrille_model::witness::Witness;
 use quadrille_run::{Command, Finish, Incumbent, Kind, Method, Outcome, Question};
 
-use crate::{covers, frontier, lengths, linear, local, sat};
+use crate::{frontier, lengths, linear, local, sat, search};
 
 pub use threshold::ThresholdKind;
 
@@ -22,7 +22,7 @@ pub(crate) fn general_engines() -> Vec<Box<dyn Method>> {
     vec![
         Box::new(sat::Sat),
         Box::new(frontier::Frontier),
-        Box::new(covers::Covers),
+        Box::new(search::Search),
         Box::new(local::Local),
         Box::new(linear::LinearEngine),
     ]

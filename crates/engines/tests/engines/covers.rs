@@ -29,7 +29,7 @@ fn covering_model(rng: &mut Rng) -> String {
 
 #[test]
 fn each_strategy_finds_the_plain_optimum() {
-    let (mut runs, mut infeasible) = ([0; 2], 0);
+    let (mut runs, mut infeasible) = ([0; 3], 0);
     random::check(400, |mut rng| {
         let text = if rng.usize(..4) > 0 { covering_model(&mut rng) } else { random::any_vars(&mut rng) };
         ask(&text, |question| {
@@ -50,4 +50,34 @@ fn each_strategy_finds_the_plain_optimum() {
         });
     });
     assert!(runs.iter().all(|&runs| runs > 80) && infeasible > 3, "{runs:?} {infeasible}");
+}
+
+#[test]
+fn prices_find_what_branching_does_on_boards_too_large_for_brute_force() {
+    random::check(25, |mut rng| {
+        let (width, height, piece) =
+            (rng.usize(4..=6), rng.usize(4..=6), pick(&mut rng, &["edge", "knight", "leap(1, 1)"]));
+        let apart = format!(
+            "apart = \"all(not (q[c] and q[d]) for c, d in links('{}'))\"",
+            pick(&mut rng, &["king", "knight"])
+        );
+        let text = format!(
+            "[board]\nsize = [{width}, {height}]\nwrap = {}\n[vars]\nq = 'bool'\n[constraints]\n{}\n\
+             met = \"all(q[c] or any(q[d] for d in moves(c, '{piece}')) for c in cells)\"\n\
+             [goal]\nminimize = 'sum(q[c] for c in cells)'",
+            rng.bool(),
+            if rng.bool() { &apart } else { "" },
+        );
+        let [by_prices, by_branching] = [Strategy::Prices, Strategy::Branch].map(|strategy| {
+            ask(&text, |question| {
+                let cover = Cover::of(question.instance().unwrap()).unwrap();
+                let mut incumbent = Incumbent::holding(question, Engine::Search, None);
+                let entrant =
+                    Entrant::new(Engine::Search, TIME_SLICE, |racer| search(question, &cover, strategy, racer));
+                let Ok(Finish::Bounded(bound)) = race(&mut incumbent, vec![entrant], None) else { panic!("{text}") };
+                (incumbent.whole_score(), bound.score().cloned())
+            })
+        });
+        assert_eq!(by_prices, by_branching, "{text}");
+    });
 }

@@ -1,21 +1,14 @@
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
-
-use quadrille_engines::frontier::advance::{Advance, transitions};
-use quadrille_engines::frontier::orbits::Term;
-use quadrille_engines::frontier::order::{Order, variable_orders};
-use quadrille_engines::frontier::plan::Plan;
-use quadrille_engines::frontier::sweep::{FrontierSweep, Layer};
-use quadrille_engines::frontier::values::Values;
+use quadrille_engines::Pace;
+use quadrille_engines::frontier::sweep::FrontierSweep;
 use quadrille_model::diagnostic::Result;
 use quadrille_run::{Engine, Options, Outcome, Verdict};
 use quadrille_testing::{self as random, ask, built_in, on_one_thread};
 
 use crate::commands::{by_engine, count, solve};
+use crate::sweeps::{as_map, first_layer, plain_sweep, planned};
 
 /// What two engines must agree on. An error is one of the model, or of the expression that is counted by.
-fn facts(outcome: Result<Outcome>) -> Option<String> {
+pub fn facts(outcome: Result<Outcome>) -> Option<String> {
     let outcome = outcome.ok()?;
     let optimum = if let Verdict::Counted { optimum, .. } = &outcome.verdict { optimum.as_ref() } else { None };
     let tally = outcome.tally().map(|tally| (&tally.by, &tally.group_order, tally.witnesses.as_ref().map(Vec::len)));
@@ -69,44 +62,18 @@ fn strip(rng: &mut random::Rng) -> String {
     )
 }
 
-fn planned<T: Send>(
-    text: &str,
-    test: impl FnOnce(&Plan, &quadrille_engines::frontier::pace::Pace, bool) -> T + Send,
-) -> T {
-    ask(text, |question| {
-        let (instance, pace) = (question.instance().unwrap(), quadrille_engines::frontier::alone(question));
-        let order =
-            Order::new(instance, &variable_orders(instance).next().unwrap(), &Term::identity(&instance.variables))
-                .unwrap();
-        test(&Plan::new(instance, order, &pace).unwrap(), &pace, instance.score.is_some())
-    })
-}
-
 #[test]
 fn a_sweep_with_replay_gives_what_a_map_of_big_numbers_does() {
     let mut replayed = 0;
     random::check(60, |mut rng| {
         let text = strip(&mut rng);
-        replayed += planned(&text, |plan, pace, is_scored| {
-            let (mut plain, mut visited) = (BTreeMap::from([(vec![0; plan.words], (0, dashu_int::UBig::ONE))]), 0);
-            for step in 0..plan.sequence.len() {
-                let (keys, values): (Vec<_>, Vec<_>) = std::mem::take(&mut plain).into_iter().unzip();
-                visited += keys.len() as u64;
-                transitions(plan, plan.step(step), &keys.concat(), &mut |source, next, _, gain| {
-                    let (score, own) =
-                        (values[source].0 + gain, plain.entry(next.to_vec()).or_insert((i64::MIN, 0u8.into())));
-                    if score > own.0 {
-                        *own = (score, 0u8.into());
-                    }
-                    own.1 += &values[source].1 * u8::from(score == own.0);
-                    true
-                });
-            }
-            let (mut layer, mut sweep) =
-                (Layer::start(plan, Values::start(is_scored, true)), FrontierSweep::new(plan, pace, true));
-            sweep.run(&mut layer, plan.sequence.len(), &mut |_| Ok(0)).unwrap();
-            let found = (0..layer.states()).map(|state| (layer.values.score(state), layer.values.count(state)));
-            assert_eq!(found.collect_vec(), plain.into_values().collect_vec(), "{text}");
+        replayed += planned(&text, 0, |question, plan| {
+            let pace = Pace::alone(question);
+            let mut layer = first_layer(question, plan);
+            let (plain, visited) = plain_sweep(plan, plan.sequence.len(), usize::MAX);
+            let mut sweep = FrontierSweep::new(plan, &pace, true);
+            sweep.run(&mut layer, plan.sequence.len(), &mut |_| 0).unwrap();
+            assert_eq!(as_map(&layer), plain.states, "{text}");
             usize::from(sweep.visited < visited)
         });
     });
@@ -114,32 +81,9 @@ fn a_sweep_with_replay_gives_what_a_map_of_big_numbers_does() {
 }
 
 #[test]
-fn threads_lead_to_the_same_layers() {
-    let text = "[board]\nsize = [17, 17]\n[vars]\nq = 'bool'\n[constraints]\nrule = 'all(q[x, y] <= q[x, y + 1] for x, y in cells if y < 16)'";
-    planned(text, |plan, pace, _| {
-        let layers = [1, 3].map(|threads| {
-            let (mut layer, mut shards) = (Layer::start(plan, Values::start(false, true)), Vec::new());
-            for step in (0..40).map(|step| plan.step(step)) {
-                let advance = Advance { plan, step, budget: pace.budget, room: usize::MAX, bytes_each: 0 };
-                assert!(advance.run(&mut layer.keys, &mut shards, threads));
-                layer.values.follow(
-                    &shards.iter().map(|shard| &shard.edges).collect_vec(),
-                    2,
-                    &mut Vec::new(),
-                    threads,
-                );
-            }
-            assert_eq!(shards.len(), threads);
-            layer.keys.into_iter().zip(layer.values.rows).sorted().collect_vec()
-        });
-        assert!(layers[0] == layers[1] && layers[0].len() == 1 << 17);
-    });
-}
-
-#[test]
 fn plans_are_frozen_because_layers_and_jobs_refer_to_them() {
     let digests = ["A006506", "A059525", "A003763", "A007341", "A174249", "A075458"]
-        .map(|name| format!("{name}: {}", planned(&built_in(name), |plan, _, _| plan.digest())));
+        .map(|name| format!("{name}: {}", planned(&built_in(name), 0, |_, plan| plan.digest())));
     insta::assert_snapshot!(digests.join("\n"));
 }
 
@@ -152,7 +96,7 @@ fn strips_bound_the_optimum_and_neighbourhoods_keep_a_solution() {
             let (instance, plain) = (question.instance().unwrap(), random::plain_solutions(question));
             let (score, best) = (instance.goal().unwrap(), plain.iter().map(|solution| solution.1).max());
             let bound = quadrille_engines::frontier::pieces::Strips::new(instance, score)
-                .bound(height, has_margin, &quadrille_engines::frontier::alone(question))
+                .bound(height, has_margin, &Pace::alone(question))
                 .unwrap();
             assert!(bound >= best, "{text}");
             useful += usize::from(bound < Some(instance.graph.bounds(score).1));

@@ -3,10 +3,14 @@
 mod commands;
 mod covers;
 mod encoding;
+mod enumerate;
 mod frontier;
+mod leaps;
 mod lengths;
 mod linear;
 mod local;
 mod plane;
 mod puzzle;
+mod spellings;
+mod sweeps;
 mod vars;

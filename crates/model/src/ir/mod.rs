@@ -35,7 +35,7 @@ use crate::limits;
 use crate::sorting::Arrange;
 
 pub use form::{Anchor, Blocks, Extent, Form, Pattern, Place, Position, Role, Site, Stretch, Tips, Track, Wiring};
-pub use group::Group;
+pub use group::{Class, Group};
 pub use instance::{By, Instance, Root, Sense};
 pub use interpret::Interpreter;
 pub use key::{Key, Keys};

@@ -151,7 +151,7 @@ fn line_exchanges(board: &Board) -> impl Iterator<Item = Permutation> {
 
 impl Instance {
     /// The board's symmetries, on the slots; none but the identity if no variable is on the board.
-    pub(super) fn board_group(&self, budget: &Budget) -> Result<Vec<Permutation>> {
+    pub fn board_group(&self, budget: &Budget) -> Result<Vec<Permutation>> {
         let variables = &*self.variables;
         let board = &self.variables.board;
         if !variables.is_placed.contains(&true) {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use quadrille_model::budget::Progress;
 
+use crate::amounts;
 use crate::{Cost, Question};
 
 /// A shorter run needs no warning.
@@ -54,8 +55,8 @@ fn say(question: Question, basis: &str, seconds: f64, bytes: f64) {
     if seconds < LONG {
         return;
     }
-    let time = in_units(seconds, &[(1.0, "seconds"), (60.0, "minutes"), (3600.0, "hours"), (86_400.0, "days")]);
-    let size = in_units(bytes, &[(1e6, "MB"), (1e9, "GB"), (1e12, "TB")]);
+    let time = amounts::time(seconds);
+    let size = amounts::size(bytes);
     let disk = if question.options.discards_proofs {
         format!("write {size} that are not kept")
     } else {
@@ -64,10 +65,4 @@ fn say(question: Question, basis: &str, seconds: f64, bytes: f64) {
     question
         .budget
         .report(Progress::Note(format!("{basis}, the proof will take about {time} of one thread, and {disk}")));
-}
-
-/// In the largest unit of which there are two.
-fn in_units(amount: f64, units: &[(f64, &str)]) -> String {
-    let (size, name) = units.iter().rfind(|unit| amount >= 2.0 * unit.0).unwrap_or(&units[0]);
-    format!("{:.0} {name}", (amount / size).max(2.0))
 }

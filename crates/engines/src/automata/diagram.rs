@@ -6,12 +6,11 @@ use hashbrown::HashTable;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::Pace;
 use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::ir::Wide;
 use quadrille_model::limits;
 use quadrille_model::sorting::Arranged;
-
-use super::pace::Pace;
 
 pub type Node = u32;
 
@@ -36,7 +35,7 @@ struct Entry {
     end: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operation {
     And,
     Add,
@@ -50,15 +49,16 @@ pub struct Diagrams<'a> {
     children: Vec<Node>,
     index: HashTable<Node>,
     values: indexmap::IndexMap<Wide, Node, FxBuildHasher>,
-    /// Of the operation under way.
+    /// Of the operation under way: its results, and the children so far of the nodes that it is making.
     known: FxHashMap<(Node, Node), Node>,
+    unfinished: Vec<Node>,
     pub pace: &'a Pace<'a>,
 }
 
 impl<'a> Diagrams<'a> {
     pub fn new(pace: &'a Pace<'a>) -> Diagrams<'a> {
-        let (entries, children, index, values, known) = Default::default();
-        let mut diagrams = Diagrams { entries, children, index, values, known, pace };
+        let (entries, children, index, values, known, unfinished) = Default::default();
+        let mut diagrams = Diagrams { entries, children, index, values, known, unfinished, pace };
         assert_eq!([0, 1].map(|value| diagrams.constant(value)), [ZERO, ONE]);
         diagrams
     }
@@ -144,6 +144,22 @@ impl<'a> Diagrams<'a> {
         nodes
     }
 
+    /// The variables that it reads, in order.
+    pub fn levels(&self, root: Node) -> Vec<Level> {
+        self.nodes(root)
+            .into_iter()
+            .map(|node| self.level(node))
+            .filter(|&level| level != LEAF)
+            .arranged()
+            .dedup()
+            .collect()
+    }
+
+    /// What is left of a function once the variable at `level`, before which it reads none, has this choice.
+    pub fn after(&self, node: Node, level: Level, choice: usize) -> Node {
+        if self.level(node) == level { self.children(node)[choice] } else { node }
+    }
+
     /// The values that it can take, ascending.
     pub fn range(&self, root: Node) -> Vec<Wide> {
         self.nodes(root).into_iter().filter_map(|node| self.value(node)).arranged().collect()
@@ -170,10 +186,11 @@ impl<'a> Diagrams<'a> {
 
     /// `None` if it takes more than `allowance` steps, which also bounds the depth of the recursion.
     pub fn apply(&mut self, operation: Operation, a: Node, b: Node, allowance: &mut usize) -> Result<Option<Node>> {
-        if self.known.capacity() > 1 << 10 {
+        if self.known.capacity() > 8 * self.known.len().max(128) {
             self.known = FxHashMap::default();
         }
         self.known.clear();
+        self.unfinished.clear();
         self.combine(operation, a, b, allowance, 0)
     }
 
@@ -187,14 +204,20 @@ impl<'a> Diagrams<'a> {
     ) -> Result<Option<Node>> {
         use Operation::{Add, And, Max, Multiply, Xor};
         let (a, b) = (a.min(b), a.max(b));
-        match (operation, a, self.value(a), self.value(b)) {
-            (And | Multiply, ZERO, ..) => return Ok(Some(ZERO)),
-            (And | Multiply, ONE, ..) | (Add | Xor, ZERO, ..) => return Ok(Some(b)),
-            (And | Multiply, _, Some(a), Some(b)) => return Ok(Some(self.constant(a * b))),
-            (Add, _, Some(a), Some(b)) => return Ok(Some(self.constant(a + b))),
-            (Max, _, Some(a), Some(b)) => return Ok(Some(self.constant(a.max(b)))),
-            (Xor, _, Some(a), Some(b)) => return Ok(Some(self.constant(a ^ b))),
+        match (operation, a) {
+            (And | Multiply, ZERO) => return Ok(Some(ZERO)),
+            (And | Multiply, ONE) | (Add | Xor, ZERO) => return Ok(Some(b)),
             _ => {}
+        }
+        if let Some(a) = self.value(a)
+            && let Some(b) = self.value(b)
+        {
+            return Ok(Some(self.constant(match operation {
+                And | Multiply => a * b,
+                Add => a + b,
+                Max => a.max(b),
+                Xor => a ^ b,
+            })));
         }
         if let Some(&known) = self.known.get(&(a, b)) {
             return Ok(Some(known));
@@ -203,13 +226,16 @@ impl<'a> Diagrams<'a> {
         }
         *allowance -= 1;
         let level = self.level(a).min(self.level(b));
-        let mut children = vec![ZERO; self.children(if self.level(a) == level { a } else { b }).len()];
-        for (choice, child) in children.iter_mut().enumerate() {
-            let [a, b] = [a, b].map(|side| if self.level(side) == level { self.children(side)[choice] } else { side });
+        let start = self.unfinished.len();
+        for choice in 0..self.children(if self.level(a) == level { a } else { b }).len() {
+            let [a, b] = [a, b].map(|side| self.after(side, level, choice));
             let Some(combined) = self.combine(operation, a, b, allowance, depth + 1)? else { return Ok(None) };
-            *child = combined;
+            self.unfinished.push(combined);
         }
-        let node = self.node(level, &children)?;
+        let mut unfinished = std::mem::take(&mut self.unfinished);
+        let node = self.node(level, &unfinished[start..])?;
+        unfinished.truncate(start);
+        self.unfinished = unfinished;
         self.known.insert((a, b), node);
         Ok(Some(node))
     }

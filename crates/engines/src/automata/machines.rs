@@ -15,7 +15,8 @@ use quadrille_model::sorting::{Arrange, Arranged};
 
 use super::diagram::{Diagrams, Level, Node, ONE, Operation, ZERO};
 use super::order::Order;
-use super::pace::Pace;
+use super::running::{Running, Total};
+use crate::Pace;
 
 /// The steps that combining some diagrams may take, and beyond that for each of them.
 const ALLOWANCE: usize = 1500;
@@ -45,51 +46,98 @@ pub struct Machines<'a> {
     /// How many choices each variable has.
     pub levels: BTreeMap<Level, usize>,
     pub tables: Vec<(Role, Node)>,
+    /// For each table, the rules that it is the conjunction of.
+    pub members: Vec<Vec<Node>>,
     pub circuits: Vec<Circuit>,
+    pub has_by: bool,
 }
 
-struct Builder<'a, 'i> {
+/// Rules that have been made into one machine.
+struct Conjunction {
+    whole: Node,
+    size: usize,
+    members: Vec<Node>,
+}
+
+pub struct Builder<'a, 'i> {
     graph: &'i Graph,
     order: &'i Order,
     machines: Machines<'a>,
     /// By the last place that they read.
-    rules: BTreeMap<u32, Vec<(Node, usize)>>,
+    rules: BTreeMap<u32, Vec<Conjunction>>,
     atoms: FxHashMap<Atom, Node>,
     named: FxHashMap<Node, Node>,
+    running: Running,
 }
 
 pub fn build<'a>(instance: &Instance, order: &Order, pace: &'a Pace<'a>) -> Result<Machines<'a>> {
-    let levels =
-        order.places.iter().zip(0..).map(|(place, at)| (Level { place: at, extra: 0 }, place.choices)).collect();
-    let machines = Machines { diagrams: Diagrams::new(pace), levels, tables: Vec::new(), circuits: Vec::new() };
-    let (rules, atoms, named) = Default::default();
-    let mut builder = Builder { graph: &instance.graph, order, machines, rules, atoms, named };
-    for bit in instance.conjuncts() {
-        match builder.circuit(bit)? {
-            Some(circuit) => builder
-                .machines
-                .circuits
-                .push(Circuit { verdict: if bit.is_negated() { ZERO } else { ONE }, ..circuit }),
-            None => builder.bit(bit).and_then(|rule| builder.require(rule))?,
-        }
+    let mut builder = Builder::new(&instance.graph, order, pace);
+    for bit in order.conjuncts(instance) {
+        builder.add_rule(bit)?;
     }
-    for (role, sum) in [(Role::Score, instance.goal()), (Role::By, instance.by.as_ref().map(|by| &by.value))] {
-        let Some(sum) = sum else { continue };
-        let reach = sum.terms().iter().map(|&(atom, factor)| instance.graph.bounds(&(&Linear::from(atom) * factor)));
+    if let Some(goal) = instance.goal() {
+        builder.add_sum(Role::Score, goal)?;
+    }
+    if let Some(by) = &instance.by {
+        builder.add_sum(Role::By, &by.value)?;
+    }
+    Ok(builder.finish())
+}
+
+impl<'a, 'i> Builder<'a, 'i> {
+    pub fn new(graph: &'i Graph, order: &'i Order, pace: &'a Pace<'a>) -> Builder<'a, 'i> {
+        let levels = order.places.iter().zip(0..).map(|(place, at)| (Level { place: at, extra: 0 }, place.choices));
+        let machines = Machines {
+            diagrams: Diagrams::new(pace),
+            levels: levels.collect(),
+            tables: Vec::new(),
+            members: Vec::new(),
+            circuits: Vec::new(),
+            has_by: false,
+        };
+        let (rules, atoms, named, running) = Default::default();
+        Builder { graph, order, machines, rules, atoms, named, running }
+    }
+
+    pub fn add_rule(&mut self, bit: Bit) -> Result<()> {
+        if !self.add_circuit(bit)? {
+            let rule = self.bit(bit)?;
+            self.require(rule)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a rule if it is one on links, and says whether it is.
+    pub fn add_circuit(&mut self, bit: Bit) -> Result<bool> {
+        let Some(circuit) = self.circuit(bit)? else { return Ok(false) };
+        self.machines.circuits.push(Circuit { verdict: if bit.is_negated() { ZERO } else { ONE }, ..circuit });
+        Ok(true)
+    }
+
+    fn add_sum(&mut self, role: Role, sum: &Linear) -> Result<()> {
+        let reach = sum.terms().iter().map(|&(atom, factor)| self.graph.bounds(&(&Linear::from(atom) * factor)));
         if reach.map(|(low, high)| low.abs().max(high.abs())).sum::<Wide>() > i64::MAX.into() {
             return Err(Error::too_large("a sum", i64::MAX, "in the sizes of its terms, in the frontier engine"));
         }
-        let terms = builder.terms(sum)?;
-        let parts = builder.gathered(Operation::Add, terms)?;
-        builder.machines.tables.extend(parts.into_iter().map(|part| (role, part)));
+        let terms = self.terms(sum)?;
+        for part in self.gathered(Operation::Add, terms)? {
+            self.machines.tables.push((role, part));
+            self.machines.members.push(Vec::new());
+        }
+        self.machines.has_by |= role == Role::By;
+        Ok(())
     }
-    let Builder { mut machines, rules, .. } = builder;
-    machines.tables.extend(rules.into_values().flatten().map(|rule| (Role::Rule, rule.0)));
-    Ok(machines)
-}
 
-impl<'a> Builder<'a, '_> {
-    fn diagrams(&mut self) -> &mut Diagrams<'a> {
+    pub fn finish(self) -> Machines<'a> {
+        let Builder { mut machines, rules, .. } = self;
+        for conjunction in rules.into_values().flatten() {
+            machines.tables.push((Role::Rule, conjunction.whole));
+            machines.members.push(conjunction.members);
+        }
+        machines
+    }
+
+    pub fn diagrams(&mut self) -> &mut Diagrams<'a> {
         &mut self.machines.diagrams
     }
 
@@ -97,20 +145,47 @@ impl<'a> Builder<'a, '_> {
     /// as which of a cell's neighbours forbade it.
     fn require(&mut self, rule: Node) -> Result<()> {
         let diagrams = &mut self.machines.diagrams;
-        let (size, group) = (diagrams.nodes(rule).len(), self.rules.entry(diagrams.last(rule)).or_default());
+        self.running.learn(diagrams, rule);
+        let size = diagrams.nodes(rule).len();
+        let group = self.rules.entry(diagrams.last(rule)).or_default();
         diagrams.pace.spend(size as u64)?;
-        for (other, other_size) in group.iter_mut().rev().take(3) {
-            let most = 2 * (size + *other_size) + 16;
-            if let Some(both) = diagrams.apply(Operation::And, rule, *other, &mut (2 * most).min(20_000))? {
+        for other in group.iter_mut().rev().take(3) {
+            let most = 2 * (size + other.size) + 16;
+            if let Some(both) = diagrams.apply(Operation::And, rule, other.whole, &mut (2 * most).min(20_000))? {
                 let size = diagrams.nodes(both).len();
                 if size <= most {
-                    (*other, *other_size) = (both, size);
+                    other.whole = both;
+                    other.size = size;
+                    other.members.push(rule);
                     return Ok(());
                 }
             }
         }
-        group.push((rule, size));
+        group.push(Conjunction { whole: rule, size, members: vec![rule] });
         Ok(())
+    }
+
+    /// The operands of a sum, a maximum or a conjunction, with those that begin a running one replaced by a variable.
+    fn shortened(&mut self, total: Total, operands: Vec<Node>) -> Result<Vec<Node>> {
+        if !self.order.is_refined {
+            return Ok(operands);
+        }
+        let Some(link) = self.running.enter(&self.machines.diagrams, total, &operands) else { return Ok(operands) };
+        let mut parts = link.operands;
+        if let Some(earlier) = link.earlier {
+            let is_whole = parts.is_empty();
+            parts.push(if is_whole { earlier } else { self.running.narrowed(&mut self.machines.diagrams, earlier)? });
+        }
+        let mut value = match (total.operation, &parts[..]) {
+            (_, &[only]) => only,
+            (Operation::Add, _) => self.add_up(parts, |sum, _, _| total.reduced(sum), |sum| total.reduced(sum))?,
+            (operation, _) => self.combined(operation, parts)?,
+        };
+        if Some(value) != link.earlier {
+            value = self.named(value)?;
+            self.running.name(&self.machines.diagrams, link.prefix, value);
+        }
+        Ok([link.rest, vec![value]].concat())
     }
 
     fn new_variable(&mut self, after: u32, choices: usize) -> Result<Level> {
@@ -191,14 +266,26 @@ impl<'a> Builder<'a, '_> {
         sum.terms().iter().map(term).collect()
     }
 
-    /// `finish` of the sum's terms, without its constant. See [`Diagrams::total`].
+    /// `finish` of the sum's terms, without its constant. See [`Diagrams::total`]. With a modulus, only the sum's
+    /// remainder matters.
     fn sum(
         &mut self,
         sum: &Linear,
+        modulus: Option<Wide>,
         merge: impl Fn(Wide, Wide, Wide) -> Wide,
         finish: impl Fn(Wide) -> Wide,
     ) -> Result<Node> {
-        let mut terms = self.terms(sum)?;
+        let terms = self.terms(sum)?;
+        let terms = self.shortened(Total { operation: Operation::Add, modulus }, terms)?;
+        self.add_up(terms, merge, finish)
+    }
+
+    fn add_up(
+        &mut self,
+        mut terms: Vec<Node>,
+        merge: impl Fn(Wide, Wide, Wide) -> Wide,
+        finish: impl Fn(Wide) -> Wide,
+    ) -> Result<Node> {
         if terms.iter().any(|&term| self.machines.diagrams.as_table(term).is_none()) {
             if let Some(whole) =
                 (terms.len() <= 32).then(|| self.fold(Operation::Add, &terms, ALLOWANCE)).transpose()?.flatten()
@@ -215,12 +302,20 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn value(&mut self, sum: &Linear) -> Result<Node> {
-        self.sum(sum, |total, _, _| total, |total| total + sum.offset)
+        if let (&[(atom, 1)], 0) = (sum.terms(), sum.offset)
+            && self.graph.slot_of(atom).is_some()
+        {
+            return self.atom(atom);
+        }
+        self.sum(sum, None, |total, _, _| total, |total| total + sum.offset)
     }
 
-    fn bit(&mut self, bit: Bit) -> Result<Node> {
-        let function = self.atom(Atom::Bit(bit.positive()))?;
-        if bit.is_negated() { self.diagrams().map(function, |value| 1 - value) } else { Ok(function) }
+    pub fn bit(&mut self, bit: Bit) -> Result<Node> {
+        match self.atom(Atom::Bit(bit.positive()))? {
+            function if !bit.is_negated() => Ok(function),
+            ZERO => Ok(ONE),
+            function => self.diagrams().map(function, |value| 1 - value),
+        }
     }
 
     fn bits(&mut self, bits: &[Bit]) -> Result<Vec<Node>> {
@@ -228,7 +323,9 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn atom(&mut self, atom: Atom) -> Result<Node> {
-        if let Some(&known) = self.atoms.get(&atom) {
+        if self.is_out_of_range(atom) {
+            return Ok(ZERO);
+        } else if let Some(&known) = self.atoms.get(&atom) {
             return Ok(known);
         }
         let function = match (self.graph.slot_of(atom), atom) {
@@ -246,14 +343,19 @@ impl<'a> Builder<'a, '_> {
     fn gate(&mut self, bit: Bit) -> Result<Node> {
         match self.graph.gate(bit) {
             Gate::True | Gate::Flag(_) => Ok(ONE),
-            Gate::And(operands) => self.bits(operands).and_then(|operands| self.combined(Operation::And, operands)),
+            Gate::And(operands) => {
+                let mut operands = self.bits(operands)?;
+                operands.retain(|&operand| operand != ONE || !self.order.is_refined);
+                let operands = self.shortened(Total { operation: Operation::And, modulus: None }, operands)?;
+                if operands.is_empty() { Ok(ONE) } else { self.combined(Operation::And, operands) }
+            }
             Gate::Odd(operands) => self.bits(operands).and_then(|operands| self.combined(Operation::Xor, operands)),
             Gate::NonNegative(sum) => {
                 let merge =
                     |total: Wide, least: Wide, most: Wide| total.clamp(-sum.offset - most - 1, -sum.offset - least);
-                self.sum(sum, merge, |total| (total + sum.offset >= 0).into())
+                self.sum(sum, None, merge, |total| (total + sum.offset >= 0).into())
             }
-            Gate::Zero(sum) => self.sum(sum, |total, _, _| total, |total| (total + sum.offset == 0).into()),
+            Gate::Zero(sum) => self.sum(sum, None, |total, _, _| total, |total| (total + sum.offset == 0).into()),
             // The verdict is guessed, and the circuit refuses a wrong guess.
             Gate::Connected(_) | Gate::Web(_) => {
                 let circuit = self.circuit(bit)?.expect("the gate is a rule on links");
@@ -265,6 +367,15 @@ impl<'a> Builder<'a, '_> {
                 Ok(verdict)
             }
         }
+    }
+
+    /// Whether it says that a variable has a value which it cannot have. A long `all_different` has many of those.
+    fn is_out_of_range(&self, atom: Atom) -> bool {
+        let Atom::Bit(bit) = atom else { return false };
+        let Gate::Zero(sum) = self.graph.gate(bit) else { return false };
+        let &[(atom, 1)] = sum.terms() else { return false };
+        let values = self.graph.slot_of(atom).map(|slot| &self.order.sources[slot as usize].values);
+        values.is_some_and(|values| values.iter().all(|&value| Wide::from(value) != -sum.offset))
     }
 
     fn circuit(&mut self, bit: Bit) -> Result<Option<Circuit>> {
@@ -304,18 +415,21 @@ impl<'a> Builder<'a, '_> {
                 let cases = vec![case(*condition, then)?, case(!*condition, otherwise)?];
                 self.combined(Operation::Add, cases)
             }
-            Number::Max(_) | Number::Product(..) => {
-                let operands = number.sums().into_iter().map(|sum| self.value(sum)).collect::<Result<_>>()?;
-                self.combined(
-                    if matches!(number, Number::Max(_)) { Operation::Max } else { Operation::Multiply },
-                    operands,
-                )
+            Number::Max(sums) => {
+                let operands = sums.iter().map(|sum| self.value(sum)).collect::<Result<_>>()?;
+                let operands = self.shortened(Total { operation: Operation::Max, modulus: None }, operands)?;
+                self.combined(Operation::Max, operands)
+            }
+            Number::Product(a, b) => {
+                let operands = vec![self.value(a)?, self.value(b)?];
+                self.combined(Operation::Multiply, operands)
             }
             Number::Quotient(sum, divisor) => {
-                self.sum(sum, |total, _, _| total, |total| floor_div(total + sum.offset, *divisor))
+                self.sum(sum, None, |total, _, _| total, |total| floor_div(total + sum.offset, *divisor))
             }
             Number::Remainder(sum, divisor) => self.sum(
                 sum,
+                Some(*divisor),
                 |total, _, _| total.rem_euclid(*divisor),
                 |total| (total + sum.offset).rem_euclid(*divisor),
             ),

@@ -1,16 +1,18 @@
 //! Orders in which to take the variables.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use quadrille_model::board::{Cell, Lattice};
 use quadrille_model::diagnostic::{Error, Result};
-use quadrille_model::ir::{Atom, Instance, Key, Supports};
+use quadrille_model::ir::{Atom, Bit, Graph, Instance, Key, Supports};
 use quadrille_model::limits;
 use quadrille_model::sorting::Arranged;
 
+use super::domains::Domains;
 use super::orbits::Term;
 
 /// A rule on more slots than this says nothing of which are near each other.
@@ -32,6 +34,8 @@ pub struct Source {
 pub struct Order {
     pub places: Vec<Place>,
     pub sources: Vec<Source>,
+    /// Whether running totals get variables. Plans that were stored with version 2 were made without.
+    pub is_refined: bool,
 }
 
 /// The slots in order, each with its anchor.
@@ -89,7 +93,52 @@ impl Order {
         }
         // Constants are read at the first place, so there has to be one.
         places.extend(places.is_empty().then_some(Place { choices: 1, anchor: 0 }));
-        Ok(Order { places, sources: sources.into_iter().flatten().collect() })
+        Ok(Order { places, sources: sources.into_iter().flatten().collect(), is_refined: false })
+    }
+
+    /// Without the choices that `domains` rule out, and with variables for running totals.
+    pub fn refined(mut self, domains: &Domains) -> Order {
+        let mut kept: BTreeMap<u32, Vec<bool>> = BTreeMap::new();
+        for (&slot, allowed) in &domains.0 {
+            let Source { place, values } = &self.sources[slot];
+            let is_kept = kept.entry(*place).or_insert_with(|| vec![true; values.len()]);
+            for (is_kept, value) in is_kept.iter_mut().zip(values.iter()) {
+                *is_kept &= allowed.binary_search(value).is_ok();
+            }
+        }
+        for source in &mut self.sources {
+            if let Some(is_kept) = kept.get(&source.place) {
+                source.values = source.values.iter().zip(is_kept).filter(|own| *own.1).map(|own| *own.0).collect();
+                self.places[source.place as usize].choices = source.values.len();
+            }
+        }
+        Order { is_refined: true, ..self }
+    }
+
+    /// The rules, in the order in which to build them. A running total needs the shorter ones first.
+    pub fn conjuncts(&self, instance: &Instance) -> Vec<Bit> {
+        let mut conjuncts = instance.conjuncts();
+        if self.is_refined {
+            let mut known = FxHashMap::default();
+            let mut last = |bit: Bit| self.last_place(&instance.graph, Atom::Bit(bit.positive()), &mut known);
+            conjuncts = conjuncts.into_iter().map(|bit| (last(bit), bit)).arranged().map(|own| own.1).collect();
+        }
+        conjuncts
+    }
+
+    fn last_place(&self, graph: &Graph, atom: Atom, known: &mut FxHashMap<Atom, u32>) -> u32 {
+        if let Some(slot) = graph.slot_of(atom) {
+            return self.sources[slot as usize].place;
+        } else if let Some(&place) = known.get(&atom) {
+            return place;
+        }
+        let operands = graph.operands(atom);
+        let place = operands.iter().map(|&operand| self.last_place(graph, operand, known)).max().unwrap_or(0);
+        // An atom of a single variable is as quick to work out again, and there can be millions.
+        if operands.iter().any(|&operand| operands.len() > 1 || graph.slot_of(operand).is_none()) {
+            known.insert(atom, place);
+        }
+        place
     }
 }
 

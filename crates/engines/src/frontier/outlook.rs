@@ -1,0 +1,106 @@
+//! Guessing what the rest of a sweep will cost, from the layers so far.
+
+use std::ops::Range;
+
+use super::layer::Layer;
+use super::leap::Style;
+use super::plan::Plan;
+use super::replay::likely_played;
+
+/// What a state costs in a step that is played again, and in a leap, beside a step that is worked out.
+const REPLAYED: f64 = 0.08;
+const LEAPT: f64 = 0.3;
+/// The effort for each word of a state's values in a step.
+const WORD: f64 = 0.01;
+/// So many of the steps to come are looked at.
+const SAMPLES: usize = 200;
+/// No layer is taken to have more bits than this, so that the sums stay finite.
+const MOST_BITS: f64 = 500.0;
+
+/// The effort of a state in a step that is worked out.
+pub fn effort_of_a_state(plan: &Plan) -> f64 {
+    (3 + plan.words + 5 * plan.circuits.len()) as f64 / 8.0
+}
+
+/// A trial sweep ends at a layer of this many states. Smaller ones say little of what is to come.
+pub const TRIAL_LAYER: usize = 3000;
+
+pub struct Forecast {
+    pub effort: f64,
+    /// Of the largest layer.
+    pub states: f64,
+    pub bytes: f64,
+}
+
+pub struct Outlook<'a> {
+    plan: &'a Plan,
+    played: Range<usize>,
+    /// A layer of so many states leaps.
+    leaping: f64,
+    /// Each step that has been seen, with the logarithms of the most states and of the greatest bound until then.
+    peaks: Vec<(usize, f64, f64)>,
+    /// Of the last layer that has been seen.
+    states: usize,
+    /// What a state has cost for each step of the recent leaps.
+    leapt: Option<f64>,
+}
+
+impl<'a> Outlook<'a> {
+    pub fn new(plan: &'a Plan, replays: bool) -> Outlook<'a> {
+        let played = if replays && !plan.has_by { likely_played(&plan.sequence) } else { 0..0 };
+        Outlook {
+            plan,
+            played,
+            leaping: Style::default().least_states as f64,
+            peaks: Vec::new(),
+            states: 1,
+            leapt: None,
+        }
+    }
+
+    pub fn see(&mut self, step: usize, states: usize) {
+        let (_, most, widest) = self.peaks.last().copied().unwrap_or_default();
+        let width = step.checked_sub(1).map_or(0.0, |before| self.plan.widths[before]);
+        self.peaks.push((step, most.max((states as f64).log2()), widest.max(width)));
+        self.states = states;
+    }
+
+    pub fn states(&self) -> usize {
+        self.states
+    }
+
+    /// Takes note of what a state has cost in each step of a large layer.
+    pub fn see_cost(&mut self, effort: f64) {
+        self.leapt = Some(self.leapt.map_or(effort, |earlier| 0.7 * earlier + 0.3 * effort));
+    }
+
+    /// The states are taken to stay in the same proportion to their bound, in bits. While they are still growing beyond
+    /// that, they are taken to go on doing so for a while.
+    pub fn forecast(&self, layer: &Layer) -> Forecast {
+        let widths = &self.plan.widths;
+        let ratio_at = |peak: &(usize, f64, f64)| (peak.1.max(1.0) / peak.2.max(1.0)).min(1.0);
+        let ratio = self.peaks.last().map_or(1.0, ratio_at);
+        let earlier = self.peaks.partition_point(|peak| 4 * peak.0 < 3 * layer.step);
+        let rise = self.peaks.get(earlier).map_or(0.0, |peak| (ratio - ratio_at(peak)).max(0.0));
+        let ratio = (ratio + rise).min(1.0);
+
+        let worked_out = effort_of_a_state(self.plan);
+        let stride = ((widths.len() - layer.step) / SAMPLES) | 1;
+        let mut forecast = Forecast { effort: 0.0, states: self.states as f64, bytes: layer.bytes() as f64 };
+        for step in (layer.step..widths.len()).step_by(stride) {
+            let states = (ratio * widths[step]).min(MOST_BITS).exp2();
+            // The counts grow by as many digits in each step.
+            let limbs =
+                layer.values.bits.min(64 * layer.values.limbs) as f64 / 64.0 * step as f64 / layer.step.max(1) as f64;
+            let each = match self.played.contains(&step) {
+                _ if states >= self.leaping => self.leapt.unwrap_or(LEAPT * worked_out) + LEAPT * WORD * limbs,
+                true => REPLAYED * worked_out + WORD * limbs,
+                false => worked_out + WORD * limbs,
+            };
+            forecast.effort += stride as f64 * (4.0 + states * each);
+            forecast.states = forecast.states.max(states);
+            forecast.bytes = forecast.bytes.max(8.0 * states * (layer.words as f64 + 1.0 + limbs));
+        }
+        forecast
+    }
+}
