@@ -3,6 +3,7 @@
 //! The program runs as its users run it, start-up included, and both sides must give the same answer.
 
 mod grundy;
+mod queens;
 mod solitaire;
 mod stones;
 mod transfer;
@@ -37,6 +38,16 @@ fn count(arguments: &str) -> Side {
     program(&format!("count {arguments} --format json"), "value")
 }
 
+fn two_threads<'n>(name: &'n str, question: &str) -> (&'n str, Side, Side) {
+    (name, count(&format!("{question} --threads 2")), count(&format!("{question} --threads 1")))
+}
+
+/// The default on one thread, against the engine that suits.
+fn raced<'n>(name: &'n str, command: &str, engine: &str) -> (&'n str, Side, Side) {
+    let by = |engine: &str| program(&format!("{command} --engine {engine} --threads 1 --format json"), "value");
+    (name, by("auto"), by(engine))
+}
+
 /// Checks a certificate, which is written beforehand if `is_wanted`.
 fn verify(question: &str, is_wanted: bool) -> Side {
     let folder = tempfile::tempdir().unwrap();
@@ -64,7 +75,7 @@ fn game(radius: u64, flags: &str) -> Side {
 /// The answer, and the least of up to five timings.
 fn time(side: &Side) -> (String, f64) {
     let (began, mut answer, mut least) = (Instant::now(), String::new(), Duration::MAX);
-    for _ in (0..5).take_while(|_| began.elapsed() < Duration::from_secs(5)) {
+    for _ in (0..5).take_while(|_| began.elapsed() < Duration::from_secs(12)) {
         let started = Instant::now();
         answer = side();
         least = least.min(started.elapsed());
@@ -76,8 +87,7 @@ fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let size = |side: u32| program(&format!("check A181018 -p n={side} --no-symmetry --format json"), "problem");
     let compile = |model: &str| program(&format!("check {model} --no-symmetry --format json"), "problem");
-    let strip =
-        |length: u32| program(&format!("count A231377 -p n={length} --engine frontier --format json"), "status");
+    let strip = |length: u32| program(&format!("count A231377 -p n={length} --threads 1 --format json"), "status");
     let races: Vec<(&str, Side, Side)> = vec![
         (
             "puzzle: A112737 on one thread, against a plain search",
@@ -89,11 +99,26 @@ fn main() {
             count("A006506 -p n=24 --threads 1"),
             Box::new(|| transfer::independent_sets(24).to_string()),
         ),
+        two_threads("frontier: A007764(15), two threads against one", "A007764 -p n=15"),
+        two_threads("frontier: A027683(15), two threads against one", "A027683 -p n=15"),
+        two_threads("frontier: the same with no symmetry", "A027683 -p n=15 --no-symmetry"),
+        two_threads("frontier: A027683(18), two threads against one", "A027683 -p n=18"),
         (
-            "frontier: A027683(15), two threads against one",
-            count("A027683 -p n=15 --threads 2"),
+            "frontier: A027683(15), against no symmetry",
             count("A027683 -p n=15 --threads 1"),
+            count("A027683 -p n=15 --threads 1 --no-symmetry"),
         ),
+        (
+            "search: 14 queens, against a search on bitmasks",
+            count("A000170 -p n=14 --threads 1"),
+            Box::new(|| queens::solutions(14).to_string()),
+        ),
+        two_threads("search: 15 queens, two threads against one", "A000170 -p n=15"),
+        raced("race: A006506(24), against `frontier`", "count A006506 -p n=24", "frontier"),
+        raced("race: A055397(9), against `frontier`", "solve A055397 -p n=9", "frontier"),
+        raced("race: A000170(14), against `search`", "count A000170 -p n=14", "search"),
+        raced("race: A006075(14), against `search`", "solve A006075 -p n=14", "search"),
+        raced("race: A250000(7), against `sat`", "solve A250000 -p n=7", "sat"),
         (
             SWEEPS[0],
             verify("A006506 -p n=20 --count", SWEEPS[0].contains(&filter)),

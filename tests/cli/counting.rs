@@ -1,4 +1,6 @@
-//! The frontier engine, distributions and recurrences.
+//! Counts by each engine, distributions and recurrences.
+
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
@@ -18,13 +20,13 @@ fn every_order_and_any_number_of_threads_give_one_count() {
         );
     }
     assert_eq!(sandbox.json("count A006506 -p n=16 --threads 1")["engine"], "frontier");
-    assert_eq!(sandbox.json("count sudoku --threads 1")["engine"], "sat");
+    assert_eq!(sandbox.json("count A000170 -p n=12 --threads 1")["engine"], "search");
 }
 
 #[test]
 fn a_count_by_a_value_fills_json_and_a_triangle() {
     let sandbox = Sandbox::new();
-    for engine in ["frontier", "sat"] {
+    for engine in ["frontier", "search", "sat"] {
         let by = &sandbox.json(&format!("count A006506 -p n=3 {MARKS} --engine {engine}"))["by"];
         assert_eq!(by, &json!([[0, "1"], [1, "9"], [2, "24"], [3, "22"], [4, "6"], [5, "1"]]));
         let rows =
@@ -108,6 +110,11 @@ fn a_split_count_adds_up_to_the_whole() {
         "A181018 -p n=4 --engine sat".to_owned(),
         format!("A006506 -p n=4 {MARKS} --engine sat"),
         "A006506 -p n=1".to_owned(),
+        format!("A006506 -p n=13 {MARKS} --up-to-symmetry"),
+        "A007764 -p n=9".to_owned(),
+        "A027683 -p n=11".to_owned(),
+        "A000170 -p n=10 --up-to-symmetry".to_owned(),
+        "A075458 -p n=5 --engine search".to_owned(),
     ]
     .iter()
     .zip(0..)
@@ -123,4 +130,67 @@ fn a_split_count_adds_up_to_the_whole() {
     let script = "quadrille split A181018 -p n=7 --engine frontier --jobs 2 --out best; quadrille work best 0; quadrille work best 1";
     sandbox.shell(script).exits(0);
     assert_eq!(sandbox.json("merge best")["value"], "26");
+}
+
+#[test]
+fn a_split_divides_a_grid_by_residues_a_torus_by_beginnings_and_queens_by_subtrees() {
+    let sandbox = Sandbox::new();
+    for (question, way) in
+        [("A006506 -p n=18", "residues"), ("A027683 -p n=12", "beginnings"), ("A000170 -p n=13", "subtrees")]
+    {
+        sandbox.run(&format!("split {question} --count --jobs 4 --out {way}")).exits(0);
+        assert!(sandbox.read(&format!("{way}/split.json")).contains(&format!("\"{way}\"")), "{question}");
+    }
+}
+
+#[test]
+fn a_stopped_count_says_how_far_it_got_and_what_it_would_need() {
+    let sandbox = Sandbox::new();
+    for flags in ["", "--engine frontier", "--checkpoint saved"] {
+        let ran = sandbox.run(&format!("count A006506 -p n=30 --time-limit 1s {flags}"));
+        ran.exits(3).says("the time limit was reached, at step").says("of 900").says("may need about");
+    }
+    let queens = sandbox.run("count A000170 -p n=18 --engine search --time-limit 0.5s --format json").exits(3).json();
+    assert!(queens["reason"].as_str().unwrap().contains("of the search done") && queens["lower"] != "0", "{queens}");
+    // No engine has a chance here, so the run ends by itself.
+    sandbox.run("count A006506 -p n=60 --memory 100M").exits(3).says("outgr").says("may need about");
+}
+
+#[test]
+fn racers_that_list_give_each_solution_once() {
+    let sandbox = Sandbox::new();
+    for (flags, count) in [("", 2680), ("--up-to-symmetry", 341), ("--limit 1500", 1500)] {
+        let listed = sandbox.run(&format!("count A000170 -p n=11 --list --threads 3 --format json {flags}")).json();
+        let boards: BTreeSet<String> =
+            listed["witnesses"].as_array().unwrap().iter().map(ToString::to_string).collect();
+        assert_eq!([boards.len(), listed["witnesses"].as_array().unwrap().len()], [count; 2], "{flags}");
+    }
+}
+
+#[test]
+fn running_maxima_short_moves_and_helpers_give_hardins_terms() {
+    let a231463 = r#"
+        board = { size = [5, 61] }
+        define = { "N(c)" = "moves(c, 'step(1, 0) + step(-1, 0) + leap(1, 1)')" }
+        vars = { a = "0..3" }
+        [constraints]
+        mostly_equal = "all(2 * sum(a[c] != a[d] for d in N(c)) <= len(N(c)) for c in cells)"
+        in_order = "all(a[c] <= 1 + max([-1] + [a[d] for d in cells[:i]]) for i, c in enumerate(cells))""#;
+    let a264195 = r#"
+        board = { size = [5, 8] }
+        define = { "near(c)" = "[c] + moves(c, 'step(2, 0) + step(-2, 0) + step(1, 2) + step(-1, -2)')" }
+        vars = { a = "0..39" }
+        [constraints]
+        once = "all_different(a[c] for c in cells)"
+        short = "all(a[c] in [x + 5 * y for x, y in near(c)] for c in cells)""#;
+    let a219450 = r#"
+        board = { size = [7, 8] }
+        helpers = { h = "0..2" }
+        vars = { a = "bool" }
+        constraints = { flat = "all(a[c] == all(h[c] == h[d] for d in moves(c, 'king')) for c in cells)" }"#;
+    for (model, term) in
+        [(a231463, "2409842059242165314786631185337927047474"), (a264195, "2998219536"), (a219450, "178002713")]
+    {
+        assert_eq!(Sandbox::with(model).json("count m.toml --time-limit 2m")["value"], term);
+    }
 }

@@ -100,3 +100,23 @@ fn the_files_of_version_3_still_verify_and_resume() {
     let resumed = sandbox.run("solve A250000 -p n=9 --checkpoint bounds.checkpoint --time-limit 0.2s --format json");
     assert_eq!(resumed.exits(3).json()["lower"], "12");
 }
+
+#[test]
+fn each_kind_of_count_of_version_3_resumes() {
+    let sandbox = copy_of("tests/stored/version-3/counts");
+    for (name, known) in [
+        ("residues", "18396766424410124752958806046933947217821482942"),
+        ("beginnings", "809724336154415150287031740151"),
+        ("subtrees", "2680"),
+        ("classes", "46"),
+        // Its plan has no variables for the running maximum, as plans of version 2 had none.
+        ("unrefined", "15690529805"),
+    ] {
+        sandbox.run(&format!("work {name} 1")).exits(0);
+        assert_eq!(sandbox.json(&format!("merge {name}"))["value"], known, "{name}");
+    }
+    assert_eq!(sandbox.json("count A000170 -p n=14 --checkpoint subtrees.checkpoint")["value"], "365596");
+    let stored = sandbox.list("unrefined.checkpoint.layers");
+    assert_eq!(sandbox.json("count growing.toml --checkpoint unrefined.checkpoint")["value"], "15690529805");
+    assert_eq!(sandbox.list("unrefined.checkpoint.layers"), stored);
+}

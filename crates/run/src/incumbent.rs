@@ -15,6 +15,7 @@ use quadrille_check::store::{self, Grounds, parse_number};
 use quadrille_model::budget::{Budget, Progress};
 use quadrille_model::diagnostic::{Error, ErrorKind, Result};
 use quadrille_model::ir::Class;
+use quadrille_model::limits;
 use quadrille_model::problem::{Checked, Rules};
 use quadrille_model::witness::Witness;
 
@@ -41,6 +42,8 @@ pub struct Incumbent<'a> {
     bound: Option<Bound>,
     /// What a count has reached so far.
     pub tally: Tally,
+    /// How many solutions some racer thinks there are. It only steers the race.
+    pub likely_solutions: f64,
     listing: Listing,
     pub nodes: Option<u64>,
     pub warnings: Vec<String>,
@@ -92,6 +95,7 @@ impl<'a> Incumbent<'a> {
             replay_due: Instant::now(),
             bound: None,
             tally: Tally { witnesses: question.options.list.then(Vec::new), ..Tally::default() },
+            likely_solutions: 0.0,
             listing: Listing::default(),
             nodes: None,
             warnings: Vec::new(),
@@ -307,6 +311,19 @@ impl<'a> Incumbent<'a> {
         if total > self.tally.total {
             self.tally.total = total;
         }
+    }
+
+    /// How many solutions an engine has to visit, as far as anyone knows. A stream of them may be dropped at any time.
+    pub fn solutions_to_visit(&self) -> f64 {
+        let options = self.question.options;
+        let known = self.tally.total.to_f64().value();
+        let wanted = match options.limit {
+            Some(limit) => limit as f64,
+            None if options.sink.is_some() => known,
+            None if options.list => limits::LISTED_SOLUTIONS as f64,
+            None => f64::INFINITY,
+        };
+        known.max(self.likely_solutions).min(wanted)
     }
 
     /// Counts and lists a solution that a racer has met, unless another racer has met one with the same name.

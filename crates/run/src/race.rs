@@ -7,11 +7,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use itertools::Itertools;
+
 use quadrille_model::budget::{Budget, Interrupt};
 use quadrille_model::diagnostic::{Cause, Error, Result, Stop};
+use quadrille_model::sorting::Arrange;
 
 use crate::session::STACK;
-use crate::shares::{HEAD_START, HELPERS_DELAY, Help, Prospect, Times};
+use crate::shares::{Entry, FREE_NODES, HEAD_START, HELPERS_DELAY, Help, Prospect, SETTING_UP_A_NODE, Times};
 use crate::time_slices::{Account, Report, Scheduler};
 use crate::{Command, Engine, Finish, Incumbent};
 
@@ -23,35 +26,31 @@ pub struct Entrant<'q> {
     /// The effort of one time slice.
     time_slice: u64,
     run: Run<'q>,
-    /// What holds until its first report.
-    prospect: Prospect,
+    entry: Entry,
     is_for_optimum: bool,
-    is_parallel: bool,
-    is_specialist: bool,
 }
 
 impl<'q> Entrant<'q> {
     pub fn new(engine: Engine, time_slice: u64, run: impl FnOnce(&Racer) -> Result<Finish> + Send + 'q) -> Entrant<'q> {
-        let run = Box::new(run);
-        Entrant {
-            engine,
-            time_slice,
-            run,
-            prospect: Prospect::Unknown,
-            is_for_optimum: false,
-            is_parallel: false,
-            is_specialist: false,
-        }
+        Entrant { engine, time_slice, run: Box::new(run), entry: Entry::new(Prospect::Unknown), is_for_optimum: false }
     }
 
-    /// Marks a rival that will tell when it is going to end.
-    pub fn estimating(self) -> Entrant<'q> {
-        Entrant { prospect: Prospect::Preparing, ..self }
+    /// Marks a racer that may tell when it is going to end, once it has been set up.
+    pub fn estimating(mut self) -> Entrant<'q> {
+        self.entry.prospect = Prospect::Preparing;
+        self
+    }
+
+    /// Marks a racer whose setting up cannot be broken off, and goes by the size of an instance of so many nodes.
+    pub fn slow_to_set_up(mut self, nodes: usize) -> Entrant<'q> {
+        self.entry.setting_up = SETTING_UP_A_NODE * nodes.saturating_sub(FREE_NODES) as f64;
+        self
     }
 
     /// Marks a rival that brings only witnesses and bounds.
-    pub fn helping(self, help: Help) -> Entrant<'q> {
-        Entrant { prospect: Prospect::Helps(help), ..self.for_optimum() }
+    pub fn helping(mut self, help: Help) -> Entrant<'q> {
+        self.entry.prospect = Prospect::Helps(help);
+        self.for_optimum()
     }
 
     /// Marks a rival that cannot count. In a count, it helps only to find the optimum.
@@ -60,18 +59,21 @@ impl<'q> Entrant<'q> {
     }
 
     /// Marks a rival that runs only on models of a form that it is made for.
-    pub fn specialist(self) -> Entrant<'q> {
-        Entrant { is_specialist: true, ..self }
+    pub fn specialist(mut self) -> Entrant<'q> {
+        self.entry.is_specialist = true;
+        self
     }
 
-    /// Marks a rival that can use [several threads](Racer::threads).
-    pub fn parallel(self) -> Entrant<'q> {
-        Entrant { is_parallel: true, ..self }
+    /// Marks a racer that can use [several threads](Racer::threads).
+    pub fn parallel(mut self) -> Entrant<'q> {
+        self.entry.is_parallel = true;
+        self
     }
 }
 
 /// Why a racer gave up, and how many seconds it still needed if it could tell.
 struct Reason {
+    engine: Engine,
     error: Error,
     left: Option<f64>,
 }
@@ -211,10 +213,10 @@ impl Race<'_, '_> {
         let failed = |_| Err(Error::wrong(format!("the {} engine failed; this is a bug in Quadrille", engine.name())));
         let left = lock(&self.scheduler).standing(number).left();
         match ended.unwrap_or_else(failed) {
-            Ok(Finish::GaveUp(error)) => lock(&self.reasons)[number] = Some(Reason { error, left }),
+            Ok(Finish::GaveUp(error)) => lock(&self.reasons)[number] = Some(Reason { engine, error, left }),
             // What is too large for one engine may suit another.
             Err(error) if error.is_stop() || error.cause() == Cause::TooLarge => {
-                lock(&self.reasons)[number] = Some(Reason { error, left })
+                lock(&self.reasons)[number] = Some(Reason { engine, error, left })
             }
             end => self.finish(engine, end),
         }
@@ -242,15 +244,20 @@ impl Race<'_, '_> {
 
     /// Why no racer has settled the question: the reason of the one that was nearest to its end, or else the first's.
     /// If the question's own budget has run out, only a reason of that kind will do.
-    fn reason(&self, out_of_budget: Option<Error>) -> Error {
-        let reasons = std::mem::take(&mut *lock(&self.reasons));
-        let is_relevant = |reason: &Reason| match &out_of_budget {
-            Some(stop) => stop.stop() == reason.error.stop() && reason.left.is_some(),
-            None => true,
+    fn reason(&self, out_of_budget: Option<Error>) -> Option<Reason> {
+        let mut reasons = std::mem::take(&mut *lock(&self.reasons)).into_iter().flatten().collect_vec();
+        reasons.arrange_by(|a, b| a.left.unwrap_or(f64::INFINITY).total_cmp(&b.left.unwrap_or(f64::INFINITY)));
+        let find = |stop: Option<Stop>| reasons.iter().position(|own| own.error.stop() == stop && own.left.is_some());
+        // More memory is the one thing that might help, so a lack of it is always told of.
+        let (place, error) = match (find(Some(Stop::Memory)), out_of_budget) {
+            (Some(place), Some(stop)) => {
+                (place, Some(stop.with_progress(format!("after {}", reasons[place].error.message()))))
+            }
+            (None, Some(stop)) => (find(stop.stop())?, None),
+            (place, None) => (place.unwrap_or(0), None),
         };
-        let left = |reason: &Reason| reason.left.unwrap_or(f64::INFINITY);
-        let nearest = reasons.into_iter().flatten().filter(is_relevant).min_by(|a, b| left(a).total_cmp(&left(b)));
-        nearest.map(|reason| reason.error).or(out_of_budget).expect("a racer that does not end the race has given up")
+        let reason = reasons.swap_remove(place);
+        Some(Reason { error: error.unwrap_or(reason.error), ..reason })
     }
 }
 
@@ -262,22 +269,20 @@ fn field<'q>(incumbent: &Incumbent<'q>, own: &[Entrant]) -> (Vec<Account>, Vec<E
     let mut rivals = question.rivals(own[0].engine);
     rivals.retain(|rival| !(only_counts && rival.is_for_optimum));
 
+    let winner = *lock(&question.session.winner);
     let last_win = |entrant: &Entrant| {
-        let winner = (*lock(&question.session.winner)).filter(|winner| winner.0 == entrant.engine);
-        winner.map(|winner| winner.1).filter(|_| entrant.prospect == Prospect::Preparing)
+        let (engine, seconds) = winner?;
+        (engine == entrant.engine && entrant.entry.prospect == Prospect::Preparing).then_some(seconds)
     };
     let has_last_winner = rivals.iter().any(|rival| last_win(rival).is_some());
     let account = |entrant: &Entrant, racers: usize| {
-        let last_win = last_win(entrant);
-        let delay = match entrant.prospect {
+        let entry = Entry { last_win: last_win(entrant), ..entrant.entry };
+        let delay = match entry.prospect {
             Prospect::Helps(_) => HELPERS_DELAY,
-            // A solver is slow to set up, and slow to count.
-            Prospect::Unknown if only_counts => HEAD_START,
-            _ if has_last_winner && last_win.is_none() => HEAD_START,
+            _ if has_last_winner && entry.last_win.is_none() => HEAD_START,
             _ => 0.0,
         };
-        let &Entrant { prospect, is_parallel, is_specialist, .. } = entrant;
-        Account { racers, prospect, delay, last_win, is_specialist, is_parallel }
+        Account { racers, delay, entry }
     };
     let mut accounts = vec![account(&own[0], own.len())];
     accounts.extend(rivals.iter().map(|rival| account(rival, 1)));
@@ -309,7 +314,16 @@ pub fn race(incumbent: &mut Incumbent, own: Vec<Entrant>, effort: Option<u64>) -
     let mut incumbent = lock(&race.incumbent);
     incumbent.acting = None;
     incumbent.replay_waiting()?;
-    let Some((engine, end)) = lock(&race.end).take() else { return Err(race.reason(question.budget.check().err())) };
+    let Some((engine, end)) = lock(&race.end).take() else {
+        let in_budget = question.budget.check();
+        let Some(reason) = race.reason(in_budget.clone().err()) else {
+            return Err(in_budget.expect_err("a racer that does not end the race has given up"));
+        };
+        if question.problem.sense().is_none() && question.command == Command::Count {
+            incumbent.engine = reason.engine;
+        }
+        return Err(reason.error);
+    };
     if has_rivals {
         *lock(&question.session.winner) = Some((engine, race.times().elapsed));
     }

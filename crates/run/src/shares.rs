@@ -10,7 +10,7 @@ const PATIENCE: f64 = 4.0;
 const QUICK: f64 = 0.05;
 /// In a sweep, the last winner ends soon if it needs less than this many times its last time.
 const GROWTH_IN_A_SWEEP: f64 = 30.0;
-/// A racer that needs longer than this leaves, if another has better prospects. It is about thirty years.
+/// A racer that needs longer than this leaves, unless it runs alone. It is about thirty years.
 const HOPELESS: f64 = 1e9;
 /// No racer leaves on a first impression.
 const FAIR_TRIAL: f64 = 0.02;
@@ -29,11 +29,14 @@ const SAFELY_IN_TIME: f64 = 0.6;
 const USUAL_PACE: f64 = 1.5e-7;
 const SLOWEST_PACE: f64 = 1e-6;
 const PACE_MEMORY: f64 = 0.2;
+/// What setting up a solver or a search is charged in advance: for each node of an instance, beyond the first so many.
+pub const SETTING_UP_A_NODE: f64 = 15e-6;
+pub const FREE_NODES: usize = 12_000;
 /// What a loose relaxation is charged before it begins.
 const LOOSE_START: f64 = 0.03;
 /// A racer that only helps has to be set up first, which a quick question should not wait for.
 pub const HELPERS_DELAY: f64 = 0.15;
-/// How long the racers that are likelier to win have to themselves.
+/// How long the last winner of a sweep has to itself.
 pub const HEAD_START: f64 = 0.02;
 
 /// What a racer expects of more time.
@@ -61,7 +64,7 @@ pub enum Help {
     /// It is solving a relaxation in the model's own variables, which is often tight.
     Relaxation,
     LooseRelaxation,
-    /// Its boards come near the bound.
+    /// Its bound is the best there is, and it has begun to look for boards at that bound, or has come near one.
     Closing,
 }
 
@@ -95,15 +98,35 @@ impl Role {
             Role::Favourite =>                    [1.0,     1.0,  1.0],
             Role::Unknown =>                      [0.1,     1.0,  1.0],
             Role::Preparing =>                    [0.08,    0.15, 0.15],
-            Role::Estimating =>                   [0.2,     0.35, 0.25],
+            Role::Estimating =>                   [0.2,     0.35, 0.2],
             Role::Helps(Help::Boards) =>          [0.03,    0.08, 2.5],
             Role::Helps(Help::StaleBoards) =>     [0.01,    0.02, 1.6],
             Role::Helps(Help::Bounds) =>          [0.01,    0.03, 0.35],
-            Role::Helps(Help::StaleBounds) =>     [0.005,   0.02, 0.02],
-            Role::Helps(Help::Relaxation) =>      [0.05,    0.4,  1.0],
+            Role::Helps(Help::StaleBounds) =>     [0.005,   0.02, 0.15],
+            Role::Helps(Help::Relaxation) =>      [0.05,    0.5,  1.0],
             Role::Helps(Help::LooseRelaxation) => [0.01,    0.02, 1.0],
-            Role::Helps(Help::Closing) =>         [0.05,    2.0,  4.0],
+            Role::Helps(Help::Closing) =>         [0.2,     3.0,  4.0],
         }
+    }
+}
+
+/// What is known of a racer before the race.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// What holds until its first report.
+    pub prospect: Prospect,
+    /// The time that it will take to set up, if that is long.
+    pub setting_up: f64,
+    /// Its time at the setting before, if it won there.
+    pub last_win: Option<f64>,
+    pub is_specialist: bool,
+    /// Whether it uses every thread while it is the favourite.
+    pub is_parallel: bool,
+}
+
+impl Entry {
+    pub fn new(prospect: Prospect) -> Entry {
+        Entry { prospect, setting_up: 0.0, last_win: None, is_specialist: false, is_parallel: false }
     }
 }
 
@@ -117,14 +140,12 @@ pub struct Standing {
     spent: u64,
     /// The time that a unit of effort has taken it lately.
     pace: f64,
-    /// Its time at the setting before, if it won there.
-    last_win: Option<f64>,
-    is_specialist: bool,
+    entry: Entry,
 }
 
 impl Standing {
-    pub fn new(prospect: Prospect, last_win: Option<f64>, is_specialist: bool) -> Standing {
-        Standing { prospect: Some(prospect), used: 0.0, spent: 0, pace: USUAL_PACE, last_win, is_specialist }
+    pub fn new(entry: Entry) -> Standing {
+        Standing { prospect: Some(entry.prospect), used: 0.0, spent: 0, pace: USUAL_PACE, entry }
     }
 
     /// Adds a slice of so many seconds, after which the racer has spent so much in all.
@@ -137,19 +158,16 @@ impl Standing {
         }
     }
 
-    /// The time that it is charged with. A loose relaxation cannot break off its start, and so pays for that first.
+    /// The time that it is charged with. Setting up cannot always be broken off, so that is paid for in advance.
     pub fn charged(&self) -> f64 {
-        self.used + if self.prospect == Some(Prospect::Helps(Help::LooseRelaxation)) { LOOSE_START } else { 0.0 }
+        let start = if self.prospect == Some(Prospect::Helps(Help::LooseRelaxation)) { LOOSE_START } else { 0.0 };
+        self.used.max(self.entry.setting_up) + start
     }
 
     /// The time that it still needs, if it can tell.
     pub fn left(&self) -> Option<f64> {
         let Prospect::EndsAfter(effort) = self.prospect? else { return None };
         Some(effort * self.pace)
-    }
-
-    fn may_settle(&self) -> bool {
-        self.prospect.is_some_and(|prospect| !matches!(prospect, Prospect::Helps(_)))
     }
 }
 
@@ -174,9 +192,8 @@ fn leader(standings: &[Standing]) -> Option<(usize, f64)> {
 
 /// Whether a racer should make way for good.
 pub fn is_hopeless(standings: &[Standing], racer: usize) -> bool {
-    let Some(left) = standings[racer].left() else { return false };
-    let is_better = |other: &Standing| other.may_settle() && other.left().is_none_or(|own| own < left);
-    left > HOPELESS && standings[racer].used > FAIR_TRIAL && standings.iter().any(is_better)
+    let own = &standings[racer];
+    standings.len() > 1 && own.used > FAIR_TRIAL && own.left().is_some_and(|left| left > HOPELESS)
 }
 
 pub fn shares(standings: &[Standing], times: Times) -> Shares {
@@ -199,7 +216,7 @@ pub fn shares(standings: &[Standing], times: Times) -> Shares {
             (Some(Prospect::Helps(help)), _) => (Role::Helps(help), 1.0),
             _ => {
                 let discount = (whole_time(racer) / yardstick).max(1.0).powf(-DISCOUNT);
-                (Role::Estimating, discount * if standing.is_specialist { SPECIALIST } else { 1.0 })
+                (Role::Estimating, discount * if standing.entry.is_specialist { SPECIALIST } else { 1.0 })
             }
         };
         (role.shares()[phase as usize] * factor).max(LEAST_SHARE)
@@ -214,7 +231,7 @@ fn phase(standings: &[Standing], times: Times, soon: f64) -> (Phase, Option<usiz
     let in_time = if has_helpers { times.remaining } else { f64::INFINITY };
     let soon = if is_endgame { soon.max(SAFELY_IN_TIME * in_time) } else { soon };
     let repeats_its_win = |standing: &Standing| {
-        let allowed = GROWTH_IN_A_SWEEP * standing.last_win.unwrap_or(0.0);
+        let allowed = GROWTH_IN_A_SWEEP * standing.entry.last_win.unwrap_or(0.0);
         match standing.left() {
             Some(left) => left < allowed.min(in_time),
             None => standing.prospect == Some(Prospect::Preparing) && standing.used < allowed,

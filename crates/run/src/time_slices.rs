@@ -5,19 +5,15 @@
 //! divided by its present [share](crate::shares), and the least pass goes next. So time that was given on a wrong
 //! estimate is taken back later.
 
-use crate::shares::{self, Prospect, Shares, Standing, Times};
+use crate::shares::{self, Entry, Prospect, Shares, Standing, Times};
 
 /// What the scheduler is told of an account before the race.
 pub struct Account {
     /// How many racers it has.
     pub racers: usize,
-    pub prospect: Prospect,
     /// How many seconds the others run before it.
     pub delay: f64,
-    pub last_win: Option<f64>,
-    pub is_specialist: bool,
-    /// Whether it uses every thread while it is the favourite.
-    pub is_parallel: bool,
+    pub entry: Entry,
 }
 
 /// What a racer has done in a slice.
@@ -50,7 +46,7 @@ impl Scheduler {
         let mut standings = Vec::new();
         let mut account_of = Vec::new();
         for (number, account) in accounts.iter().enumerate() {
-            standings.push(Standing::new(account.prospect, account.last_win, account.is_specialist));
+            standings.push(Standing::new(account.entry));
             account_of.extend(vec![number; account.racers]);
         }
         let shares = Shares { favourite: None, each: vec![1.0; accounts.len()] };
@@ -64,7 +60,7 @@ impl Scheduler {
 
     /// The account that may use every thread.
     fn spread(&self) -> Option<usize> {
-        self.shares.favourite.filter(|&account| self.accounts[account].is_parallel)
+        self.shares.favourite.filter(|&account| self.accounts[account].entry.is_parallel)
     }
 
     /// The racer that may begin a slice now.

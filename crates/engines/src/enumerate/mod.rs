@@ -91,7 +91,8 @@ pub fn entrant(question: Question) -> Entrant {
             None => Ok(Finish::inconclusive("a search cannot count up to these symmetries")),
         }
     };
-    Entrant::new(Engine::Search, TIME_SLICE, run).estimating().parallel()
+    let nodes = question.instance().map_or(0, |instance| instance.graph.len());
+    Entrant::new(Engine::Search, TIME_SLICE, run).estimating().slow_to_set_up(nodes).parallel()
 }
 
 /// Walks only the beginning of a subtree.

@@ -19,6 +19,10 @@ use crate::counter::{self, Counts};
 const SUBTREES_FOR_A_THREAD: usize = 256;
 const LEAST_FOR_A_THREAD: usize = 16;
 const QUICK_PLANNING: u64 = 1 << 15;
+/// The least effort for each solution that is visited.
+const LEAF_EFFORT: f64 = 0.5;
+/// The most that a list is expected to need, beside its effort so far.
+const LIST_OUTLOOK: f64 = 100.0;
 /// The effort of listing a solution, which is nearly all the referee's, for each node of the instance.
 const LISTING_EFFORT: f64 = 0.5;
 
@@ -162,12 +166,18 @@ pub fn count(work: &Subtrees, racer: &Racer, pace: &Pace) -> Result<Finish> {
         crew.work(0, &mut || {
             let mut progress = crew.progress();
             let effort = std::mem::take(&mut progress.untold);
-            pace.outlook.set(progress.outlook(options.limit));
+            let outlook = progress.outlook(options.limit);
             let total = progress.total();
             drop(progress);
+            let mut incumbent = racer.incumbent();
+            let unvisited = incumbent.solutions_to_visit() - total.to_f64().value();
             if !options.list {
-                racer.incumbent().count_at_least(total);
+                incumbent.count_at_least(total);
             }
+            drop(incumbent);
+            // A list ends at its limit, however many more solutions there are.
+            let most = if options.list { LIST_OUTLOOK * pace.spent() as f64 } else { f64::INFINITY };
+            pace.outlook.set(outlook.max(LEAF_EFFORT * unvisited / work.tree.symmetries.order() as f64).min(most));
             pace.spend(effort)?;
             let threads = pace.threads();
             crew.threads.store(threads, Relaxed);
@@ -186,7 +196,7 @@ pub fn count(work: &Subtrees, racer: &Racer, pace: &Pace) -> Result<Finish> {
     let mut progress = std::mem::take(&mut *crew.progress());
     let ended = match progress.error.take() {
         Some(stop) if matches!(stop.stop(), Some(Stop::TimeLimit | Stop::Interrupted | Stop::Inconclusive)) => {
-            let time = amounts::time(pace.seconds_for(progress.outlook(options.limit)));
+            let time = amounts::time(pace.seconds_for(pace.outlook.get()));
             let percent = (100.0 * progress.done).min(99.0);
             Err(stop
                 .with_progress(format!("with about {percent:.0}% of the search done; the rest may need about {time}")))

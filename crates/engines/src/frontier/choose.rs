@@ -17,8 +17,8 @@ use crate::automata::domains::Domains;
 use crate::automata::orbits::Term;
 use crate::automata::order::{Order, VariableOrder, variable_orders};
 
-/// A trial sweep ends after this many states in all.
-const TRIAL_STATES: u64 = 40_000;
+/// A trial sweep ends after as many states as so many of its largest layers would have.
+const TRIAL_LAYERS: u64 = 13;
 /// No further order is tried once the best costs less than this many times what the trials have.
 const WORTH_ANOTHER_TRIAL: f64 = 8.0;
 
@@ -57,16 +57,17 @@ impl Choice {
         let began = pace.spent();
         let plan = route.plan(instance, pace)?;
         let planning = (pace.spent() - began) as f64;
-        let sweeping = trial(&plan, pace)?;
+        let sweeping = trial(&plan, TRIAL_LAYER, pace)?;
         Ok(Choice { route, plan, planning, sweeping })
     }
 }
 
-/// The likely effort of a sweep. Its first steps show how loose the plan's bounds are.
-fn trial(plan: &Plan, pace: &Pace) -> Result<f64> {
+/// The likely effort of a sweep. Its first steps, up to a layer of `largest` states, show how loose the plan's bounds are.
+pub fn trial(plan: &Plan, largest: usize, pace: &Pace) -> Result<f64> {
     let mut layer = Layer::start(plan.words, Values::start(false, false));
     let mut sweep = FrontierSweep::new(plan, pace, true);
-    while layer.step < plan.sequence.len() && layer.states() < TRIAL_LAYER && sweep.visited < TRIAL_STATES {
+    while layer.step < plan.sequence.len() && layer.states() < largest && sweep.visited < TRIAL_LAYERS * largest as u64
+    {
         sweep.take_step(&mut layer)?;
     }
     sweep.outlook.see(layer.step, layer.states());

@@ -12,7 +12,7 @@ use quadrille_run::{Divisible, Finish, Incumbent, Partial, Question};
 
 use super::choose;
 use super::layer::Layer;
-use super::leap::window::{Invariant, Window};
+use super::leap::reach::{Invariant, Reach};
 use super::mirror::Mirrors;
 use super::residues::Residues;
 use super::sweep::FrontierSweep;
@@ -50,8 +50,8 @@ fn step_and_merge(sweep: &mut FrontierSweep, layer: &mut Layer, mirrors: Option<
 
 /// Hands `then` a function that tells what a state of `layer` still remembers at the horizon.
 fn with_beginnings<T>(work: &Work, step: usize, then: impl FnOnce(&dyn Fn(&[u64]) -> Vec<u64>) -> T) -> T {
-    let window = Window::over(work.plan(), step..horizon(work, step));
-    let invariant = Invariant::new(&window, work.plan());
+    let reach = Reach::over(work.plan(), step..horizon(work, step));
+    let invariant = Invariant::new(&reach, work.plan());
     then(&|key| {
         let mut beginning = vec![0; key.len()];
         invariant.before(key, &mut beginning);

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use quadrille_model::sorting::Arranged;
 
-use super::block::{BLOCK_WORDS, Block};
+use super::page::{PAGE_WORDS, Page};
 use super::values::Values;
 
-/// A small layer is *listed*, and a large one is *packed* in blocks, which can be freed one by one.
+/// A small layer is *listed*, and a large one is *packed* in pages, which can be freed one by one.
 /// A key may occur more than once in a packed layer, and in a copy of one. The next step merges those.
 #[derive(Clone)]
 pub struct Layer {
@@ -18,31 +18,31 @@ pub struct Layer {
     pub keys: Vec<u64>,
     /// The rows of the listed states, and the form of all rows.
     pub values: Values,
-    pub blocks: Vec<Block>,
+    pub pages: Vec<Page>,
     /// False after a stop that came while the layer was being used up.
     pub is_whole: bool,
 }
 
 impl Layer {
     pub fn listed(step: usize, words: usize, keys: Vec<u64>, values: Values) -> Layer {
-        Layer { step, words, keys, values, blocks: Vec::new(), is_whole: true }
+        Layer { step, words, keys, values, pages: Vec::new(), is_whole: true }
     }
 
     pub fn start(words: usize, values: Values) -> Layer {
         Layer::listed(0, words, vec![0; words], values)
     }
 
-    /// The words of a state in a block.
+    /// The words of a state in a page.
     pub fn width(&self) -> usize {
         self.words + self.values.stride()
     }
 
     pub fn states(&self) -> usize {
-        self.keys.len() / self.words + self.blocks.iter().map(|block| block.len()).sum::<usize>() / self.width()
+        self.keys.len() / self.words + self.pages.iter().map(|page| page.len()).sum::<usize>() / self.width()
     }
 
     pub fn bytes(&self) -> usize {
-        8 * (self.keys.capacity() + self.values.rows.capacity() + self.blocks.len() * BLOCK_WORDS)
+        8 * (self.keys.capacity() + self.values.rows.capacity() + self.pages.len() * PAGE_WORDS)
     }
 
     /// The key of a listed state.
@@ -53,14 +53,14 @@ impl Layer {
     /// The key and the row of each state.
     pub fn entries(&self) -> impl Iterator<Item = (&[u64], &[u64])> {
         let listed = self.keys.chunks_exact(self.words).zip(self.values.rows.chunks_exact(self.values.stride()));
-        let packed = self.blocks.iter().flat_map(|block| block.chunks_exact(self.width()));
+        let packed = self.pages.iter().flat_map(|page| page.chunks_exact(self.width()));
         listed.chain(packed.map(|entry| entry.split_at(self.words)))
     }
 
     /// The keys of about so many states, evenly spread.
     pub fn sample(&self, size: usize) -> Vec<u64> {
         let spacing = (self.states() / size) | 1;
-        let lists = self.blocks.iter().map(|block| (&block[..], self.width())).chain([(&self.keys[..], self.words)]);
+        let lists = self.pages.iter().map(|page| (&page[..], self.width())).chain([(&self.keys[..], self.words)]);
         let mut keys = Vec::new();
         let mut next = 0;
         for (list, width) in lists {
@@ -85,19 +85,19 @@ impl Layer {
         Layer::listed(self.step, self.words, keys, Values { rows: scores, ..Values::start(true, false) })
     }
 
-    /// Moves the listed states into blocks. The lists shrink as the blocks fill.
+    /// Moves the listed states into pages. The lists shrink as the pages fill.
     pub fn pack(&mut self) {
         let stride = self.values.stride();
-        let each = BLOCK_WORDS / self.width();
+        let each = PAGE_WORDS / self.width();
         while !self.keys.is_empty() {
             let kept = (self.keys.len() / self.words).saturating_sub(each);
-            let mut block = Block::with_room();
+            let mut page = Page::with_room();
             let keys = self.keys[kept * self.words..].chunks_exact(self.words);
             for (key, row) in keys.zip(self.values.rows[kept * stride..].chunks_exact(stride)) {
-                block.append(key.len()).copy_from_slice(key);
-                block.append(row.len()).copy_from_slice(row);
+                page.append(key.len()).copy_from_slice(key);
+                page.append(row.len()).copy_from_slice(row);
             }
-            self.blocks.push(block);
+            self.pages.push(page);
             self.keys.truncate(kept * self.words);
             self.values.rows.truncate(kept * stride);
             if 8 * self.keys.len() < 7 * self.keys.capacity() {
@@ -112,8 +112,8 @@ impl Layer {
         let packed = self.states() - self.keys.len() / self.words;
         self.keys.reserve_exact(packed * self.words);
         self.values.rows.reserve_exact(packed * self.values.stride());
-        for block in std::mem::take(&mut self.blocks) {
-            for entry in block.chunks_exact(self.width()) {
+        for page in std::mem::take(&mut self.pages) {
+            for entry in page.chunks_exact(self.width()) {
                 self.keys.extend_from_slice(&entry[..self.words]);
                 self.values.rows.extend_from_slice(&entry[self.words..]);
             }

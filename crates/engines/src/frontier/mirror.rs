@@ -21,7 +21,7 @@ use quadrille_model::groups::Groups;
 use quadrille_model::ir::{Instance, Mapping};
 use quadrille_model::sorting::{Arrange, Arranged};
 
-use super::leap::window::Window;
+use super::leap::reach::Reach;
 use super::plan::{Cut, Field, Plan};
 use crate::Pace;
 use crate::automata::diagram::{Diagrams, Level, Node, ZERO};
@@ -170,7 +170,7 @@ impl<'a> Mirrors<'a> {
         }
         let fields = cut.machines.values().map(|live| live.0).arranged_by_key(|field| (field.word, field.shift));
         let next_cut = self.next_cut(step).unwrap_or(self.plan.sequence.len());
-        let lasting = Window::over(&self.plan, step..next_cut).outer_mask(self.plan.words);
+        let lasting = Reach::over(&self.plan, step..next_cut).outer_mask(self.plan.words);
         let fields = fields.filter(|field| field.mask << field.shift & !lasting[field.word] != 0).collect_vec();
         let mut early_half = vec![0; self.plan.words];
         for field in &fields[..fields.len() / 2] {

@@ -4,7 +4,6 @@
 //! states are merged. docs/counting.md has the method.
 
 pub mod advance;
-mod block;
 mod choose;
 mod digest;
 mod division;
@@ -15,10 +14,12 @@ pub mod leap;
 mod links;
 pub mod mirror;
 mod outlook;
+mod page;
 pub mod pieces;
 pub mod plan;
 mod replay;
 pub mod residues;
+mod sampling;
 mod saving;
 pub mod sweep;
 mod trace;
@@ -36,7 +37,7 @@ use quadrille_check::store::{Proof, Task};
 use quadrille_check::sweep::Asked;
 use quadrille_check::sweep::board::{Sweeps, lengthwise};
 use quadrille_model::budget::Progress;
-use quadrille_model::diagnostic::{Cause, Error, Result, optional};
+use quadrille_model::diagnostic::{Cause, Error, Result, Stop, optional};
 use quadrille_model::ir::{Group, Supports};
 use quadrille_model::witness::Witness;
 use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Help, Incumbent, Method, Partial, Question, Racer};
@@ -56,6 +57,12 @@ const STRIP_BYTES: usize = 256 << 20;
 const STRIPS_TRIAL: u64 = 1 << 22;
 /// A count that cannot be raced for is left to another engine if its states may have more bits than this.
 const WIDEST_UNRACED: f64 = 64.0;
+/// It goes to the search unless that seems so many times slower: by the plan's trial, or by one up to so many states.
+const CLEARLY_SLOWER: f64 = 1e5;
+const TRIALS_ARE_LOW: f64 = 8.0;
+const LONG_TRIAL: usize = 100_000;
+/// That trial has one state for so much of the search's effort.
+const SEARCH_TO_TRIAL: f64 = 300.0;
 
 pub struct Frontier;
 
@@ -102,10 +109,10 @@ type Lender<'l> = &'l dyn Fn(&mut dyn FnMut(&mut Incumbent) -> Result<()>) -> Re
 fn answer(question: Question, counts: bool, (terms, group): Classes, pace: &Pace, lend: Lender) -> Result<Finish> {
     let options = question.options;
     let work = Work::chosen(question, counts, terms, pace)?;
-    if pace.is_racing() && !options.list && options.limit.is_none() {
-        let least = work.thin_count(pace)?;
+    if pace.is_racing() && counts && work.is_plain_count() {
+        let solutions = sampling::solutions(&work.choice, options.seed, pace)? / work.group_order().to_f64().value();
         lend(&mut |incumbent| {
-            incumbent.count_at_least(least.clone());
+            incumbent.likely_solutions = solutions;
             Ok(())
         })?;
     }
@@ -256,8 +263,16 @@ impl Method for Frontier {
         if work.is_saved(work.plan()) {
             return Ok(true);
         }
-        let is_narrow = work.plan().width() <= WIDEST_UNRACED;
-        Ok(is_narrow && enumerate::estimate(question)?.is_none_or(|effort| work.choice.sweeping <= effort))
+        if work.plan().width() > WIDEST_UNRACED {
+            return Ok(false);
+        }
+        let Some(searching) = enumerate::estimate(question)? else { return Ok(true) };
+        // A longer trial is made only where the short one leaves a doubt.
+        let largest = LONG_TRIAL.min((searching / SEARCH_TO_TRIAL) as usize);
+        Ok(searching > CLEARLY_SLOWER * work.choice.sweeping
+            || searching
+                > TRIALS_ARE_LOW
+                    * choose::trial(work.plan(), largest.max(outlook::TRIAL_LAYER), &Pace::alone(question))?)
     }
 
     fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
@@ -298,7 +313,12 @@ impl Method for Frontier {
                 return Ok(Finish::inconclusive("only enumeration serves"));
             };
             let pace = Pace::new(question, racer.budget(), 1, Some(racer));
-            answer(question, counts, classes, &pace, &|work| work(&mut racer.incumbent()))
+            answer(question, counts, classes, &pace, &|work| work(&mut racer.incumbent())).inspect_err(|error| {
+                // The engines that are left may go on for ever.
+                if counts && error.stop() == Some(Stop::Memory) && racer.incumbent().likely_solutions == 0.0 {
+                    question.budget.report(Progress::Note(format!("{}. The other engines go on", error.message())));
+                }
+            })
         };
         let mut entrants = vec![Entrant::new(Engine::Frontier, TIME_SLICE, race).estimating().parallel()];
         if question.problem.sense().is_some() {

@@ -82,7 +82,9 @@ impl<'a> Outlook<'a> {
         let ratio = self.peaks.last().map_or(1.0, ratio_at);
         let earlier = self.peaks.partition_point(|peak| 4 * peak.0 < 3 * layer.step);
         let rise = self.peaks.get(earlier).map_or(0.0, |peak| (ratio - ratio_at(peak)).max(0.0));
-        let ratio = (ratio + rise).min(1.0);
+        // Where the bound has begun to fall, the states may not have.
+        let width = layer.step.checked_sub(1).map_or(1.0, |before| widths[before].max(1.0));
+        let ratio = (ratio + rise).max((self.states as f64).log2() / width).min(1.0);
 
         let worked_out = effort_of_a_state(self.plan);
         let stride = ((widths.len() - layer.step) / SAMPLES) | 1;

@@ -108,19 +108,23 @@ impl<'a> FrontierSweep<'a> {
         let (plan, pace) = (self.plan, self.pace);
         let before = (layer.step, layer.states(), pace.spent());
         let room = pace.memory.saturating_sub(held);
+        // A leap that must finish does not pass a stop on.
+        if self.leaper.must_finish {
+            pace.budget.check()?;
+        }
         pace.spend(4)?;
         self.look_ahead(layer)?;
         let is_at_cut = self.mirrors.is_some_and(|mirrors| mirrors.count_at(layer.step) > 0);
         let images = self.images(layer)?;
         let next_cut = self.mirrors.and_then(|mirrors| mirrors.next_cut(layer.step));
-        let window = self.leaper.window(plan, layer, next_cut.map_or(end, |cut| cut.min(end)), room);
-        if window.is_some() || images.is_some() {
+        let reach = self.leaper.reach(plan, layer, next_cut.map_or(end, |cut| cut.min(end)), room);
+        if reach.is_some() || images.is_some() {
             recorder.forget();
         }
-        let (distinct, bytes) = if let Some(window) = &window {
+        let (distinct, bytes) = if let Some(reach) = &reach {
             self.merger = Merger::default();
             self.spare = Vec::new();
-            (self.leaper.leap(plan, layer, (window, images.as_ref()), room, pace)?, self.leaper.bytes)
+            (self.leaper.leap(plan, layer, (reach, images.as_ref()), room, pace)?, self.leaper.bytes)
         } else {
             if images.is_some() {
                 self.merge(layer, images.as_ref());
@@ -139,7 +143,7 @@ impl<'a> FrontierSweep<'a> {
             self.mirrors = None;
         }
         self.report(layer.step, layer.states(), held + bytes);
-        Ok(window.is_none())
+        Ok(reach.is_none())
     }
 
     /// The images to merge the layer with, if it is at a cut and they are worth their cost.
@@ -164,7 +168,7 @@ impl<'a> FrontierSweep<'a> {
     fn step(&mut self, layer: &mut Layer, room: usize) -> Result<()> {
         let (plan, pace) = (self.plan, self.pace);
         let room = room.saturating_sub(layer.bytes());
-        if !layer.blocks.is_empty() {
+        if !layer.pages.is_empty() {
             if layer.bytes() > room {
                 return Err(out_of_room());
             }

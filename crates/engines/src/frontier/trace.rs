@@ -11,7 +11,7 @@ use quadrille_model::sorting::Arranged;
 
 use super::advance::transitions;
 use super::layer::Layer;
-use super::leap::window::{Invariant, Window};
+use super::leap::reach::{Invariant, Reach};
 use super::plan::Plan;
 use super::sweep::FrontierSweep;
 use crate::Pace;
@@ -68,8 +68,8 @@ type Target = (Vec<u64>, i64);
 
 /// Drops the states of `layer` that cannot lead to any of `targets`, which come after the step `last`.
 fn narrow(plan: &Plan, layer: &mut Layer, last: usize, targets: &[Target]) {
-    let window = Window::over(plan, layer.step..last + 1);
-    let invariant = Invariant::new(&window, plan);
+    let reach = Reach::over(plan, layer.step..last + 1);
+    let invariant = Invariant::new(&reach, plan);
     let wanted = targets.iter().map(|target| invariant.after(&target.0)).arranged().dedup().collect_vec();
     let mut own = vec![0; plan.words];
     let is_useful = |&state: &usize| {

@@ -26,9 +26,6 @@ use crate::automata::orbits::Term;
 
 /// Mirror images take a second plan, so they are looked for only if the sweep costs this many times the first.
 const WORTH_MIRRORS: f64 = 12.0;
-/// The states that a thin sweep keeps, and how many times its own cost the whole sweep has to take.
-const THIN_STATES: usize = 32;
-const WORTH_THINNING: f64 = 40.0;
 
 /// Which boards of the best score are to be traced back.
 #[derive(Clone, Copy)]
@@ -218,26 +215,9 @@ impl<'a> Work<'a> {
         Ok(Partial { nodes, ..Partial::of(0, best) })
     }
 
-    /// A number of solutions that there are at least, by a sweep that keeps only the states with the greatest counts.
-    /// It is zero where that is not cheap, or says nothing of the count that is asked for.
-    pub fn thin_count(&self, pace: &Pace) -> Result<UBig> {
-        let plan = self.plan();
-        let is_plain = self.counts && self.instance.score.is_none() && !self.has_helpers();
-        if !is_plain || self.choice.sweeping < WORTH_THINNING * (THIN_STATES * plan.sequence.len()) as f64 {
-            return Ok(UBig::ZERO);
-        }
-        let mut layer = self.start(plan);
-        let mut sweep = FrontierSweep::new(plan, pace, false);
-        while layer.step < plan.sequence.len() {
-            sweep.take_step(&mut layer)?;
-            let mut states = (0..layer.states()).collect_vec();
-            if states.len() > THIN_STATES {
-                let limbs = |state: &usize| layer.values.row(*state).iter().rev();
-                states.select_nth_unstable_by(THIN_STATES, |a, b| limbs(b).cmp(limbs(a)));
-                layer.keep(&states[..THIN_STATES]);
-            }
-        }
-        Ok((0..layer.states()).map(|state| layer.values.count(state)).sum::<UBig>() / self.group_order())
+    /// Whether each path through the plan is a solution that counts.
+    pub fn is_plain_count(&self) -> bool {
+        self.instance.score.is_none() && !self.has_helpers()
     }
 
     pub fn group_order(&self) -> UBig {

@@ -24,7 +24,10 @@ const SLICE: Duration = Duration::from_millis(10);
 /// Dives that may end below the bound, before the other engines are left to it.
 const DIVES: usize = 60;
 /// How deep a dive may retreat, once another has come near the bound.
-const RETREATS: usize = 2;
+const RETREATS: usize = 3;
+/// A dive is near if it falls short by one part in so many. It earns a few more.
+const NEAR: Wide = 12;
+const FURTHER_CHANCES: usize = 6;
 /// Multiples are rounded to this. It has small factors, so that simple fractions come out exactly.
 const SCALE: u64 = 720_720 << 16;
 
@@ -90,33 +93,35 @@ fn run(question: Question, racer: &Racer) -> Result<Finish> {
     // Rows in the model's own variables lose the least by being relaxed.
     let is_direct =
         rows.iter().chain([score]).flat_map(Linear::terms).all(|term| instance.graph.slot_of(term.0).is_some());
-    let is_near = std::cell::Cell::new(false);
+    let is_promising = std::cell::Cell::new(false);
     let help = if is_direct { Help::Relaxation } else { Help::LooseRelaxation };
     racer.pause(0, Prospect::Helps(help))?;
-    let beat = |spent: u64| racer.beat_with(spent, Prospect::Helps(if is_near.get() { Help::Closing } else { help }));
+    let beat =
+        |spent: u64| racer.beat_with(spent, Prospect::Helps(if is_promising.get() { Help::Closing } else { help }));
     let clock = &mut Clock::new(racer.budget(), &beat);
     let Some(dual) = best_dual(&relaxation, clock)? else { return Ok(gave_up) };
     let bound = relaxation.check(&dual)?;
     let upper_bound = whole(&bound);
+    is_promising.set(is_direct && racer.incumbent().whole_bound().is_none_or(|known| upper_bound < known));
     racer.incumbent().tighten_bound(bound)?;
     let mut rng = fastrand::Rng::with_seed(question.options.seed);
     let mut diver = None;
     let mut dives = 0;
-    // Each dive that ends near the bound earns a few more.
+    let mut is_near = false;
     let mut chances = if is_direct { 2 } else { 0 };
     while chances > 0 && racer.incumbent().settled().is_none() {
         if diver.is_none() {
             diver = dive::Diver::new((instance, score, rows), BTreeMap::new(), clock)?;
         }
         let Some(diver) = &diver else { break };
-        let found = diver.dive(upper_bound, if is_near.get() { RETREATS } else { 0 }, &mut rng, clock)?;
-        is_near.set(
-            found.as_ref().is_some_and(|found| {
-                upper_bound - found.0 <= (upper_bound.abs() / 12).max(1) && upper_bound.abs() > 12
-            }),
-        );
+        let found = diver.dive(upper_bound, if is_near { RETREATS } else { 0 }, &mut rng, clock)?;
+        let ends_near = found
+            .as_ref()
+            .is_some_and(|found| upper_bound.abs() > NEAR && upper_bound - found.0 <= upper_bound.abs() / NEAR);
+        is_near |= ends_near;
+        is_promising.set(is_near);
         dives += 1;
-        chances = if is_near.get() && dives < DIVES { 3 } else { chances - 1 };
+        chances = if ends_near && dives < DIVES { FURTHER_CHANCES } else { chances - 1 };
         found
             .into_iter()
             .try_for_each(|(score, values)| racer.incumbent().offer_scored(score, Witness::Values(values)))?;

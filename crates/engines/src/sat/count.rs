@@ -32,8 +32,6 @@ const TIME_SLICE: u64 = 1 << 15;
 /// Once it has met a few solutions, a solver expects as many more for each of them, up to so many.
 const FEW_SOLUTIONS: f64 = 6.0;
 const MORE_SOLUTIONS: f64 = 100.0;
-/// So many would take a solver for ever.
-const HOPELESS_SOLUTIONS: f64 = 1e13;
 
 /// The group of a count that is up to symmetry, and whether it preserves the instance. If not, there is a warning.
 pub fn counting_group(instance: &Instance, incumbent: &mut Incumbent) -> Result<Option<(Group, bool)>> {
@@ -128,7 +126,8 @@ pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
     } else {
         note_unsaved(question)?;
         let visit = move |racer: &Racer| visit_all(question, score, group.as_ref(), racer);
-        race(incumbent, vec![Entrant::new(Engine::Sat, TIME_SLICE, visit)], None)?
+        let entrant = Entrant::new(Engine::Sat, TIME_SLICE, visit).estimating().slow_to_set_up(instance.graph.len());
+        race(incumbent, vec![entrant], None)?
     };
     Ok(match finish {
         Finish::Counted(tally, basis) if incumbent.engine != Engine::Frontier => {
@@ -141,10 +140,7 @@ pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
 fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, racer: &Racer) -> Result<Finish> {
     let options = question.options;
     // Other racers may have shown that there are very many.
-    let known = || racer.incumbent().tally.total.to_f64().value();
-    if known() > HOPELESS_SOLUTIONS {
-        return Ok(Finish::inconclusive("there are too many solutions for a solver"));
-    }
+    let known = || racer.incumbent().solutions_to_visit();
     let question = Question { budget: racer.budget(), ..question };
     let work = Enumeration::up_to(question, score, question.solving_recipe(), group)?;
     let copies = work.copies.to_f64().value();

@@ -1,6 +1,6 @@
 //! Races on a made-up clock.
 
-use quadrille_run::shares::Times;
+use quadrille_run::shares::{Entry, Times};
 use quadrille_run::time_slices::{Account, Report, Scheduler};
 use quadrille_run::{Help, Prospect};
 
@@ -25,14 +25,8 @@ impl Field {
 
     /// The time that each racer has had at the end; and whether the engine was told that it is hopeless.
     fn race(self) -> ([f64; 3], bool) {
-        let account = |prospect, last_win| Account {
-            racers: 1,
-            prospect,
-            delay: 0.0,
-            last_win,
-            is_specialist: false,
-            is_parallel: false,
-        };
+        let account =
+            |prospect, last_win| Account { racers: 1, delay: 0.0, entry: Entry { last_win, ..Entry::new(prospect) } };
         let helps = Prospect::Helps(Help::Boards);
         let accounts =
             vec![account(Prospect::Unknown, None), account(Prospect::Preparing, self.last_win), account(helps, None)];

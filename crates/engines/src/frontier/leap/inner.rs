@@ -4,7 +4,7 @@ use quadrille_model::diagnostic::Result;
 
 use super::lanes::Arrows;
 use super::numbering::Numbering;
-use super::window::Window;
+use super::reach::Reach;
 use crate::frontier::expand::{BATCH, Expansion};
 use crate::frontier::plan::Plan;
 
@@ -16,8 +16,8 @@ pub struct InnerGraph<'p, const W: usize> {
 }
 
 impl<'p, const W: usize> InnerGraph<'p, W> {
-    pub fn new(plan: &'p Plan, window: &Window) -> Self {
-        let steps = window.steps.clone();
+    pub fn new(plan: &'p Plan, reach: &Reach) -> Self {
+        let steps = reach.steps.clone();
         InnerGraph {
             parts: (0..=steps.len()).map(|_| Numbering::new()).collect(),
             arrows: steps.clone().map(|_| Arrows::new()).collect(),
@@ -54,7 +54,7 @@ impl<'p, const W: usize> InnerGraph<'p, W> {
 
     fn expand_batch(&mut self, step: usize) -> usize {
         let arrows = &mut self.arrows[step];
-        let [sources, targets] = self.parts.get_disjoint_mut([step, step + 1]).expect("the step is in the window");
+        let [sources, targets] = self.parts.get_disjoint_mut([step, step + 1]).expect("the step is in the reach");
         let new = &sources.keys[arrows.sources()..];
         let batch = &new[..new.len().min(BATCH)];
         let outgoing = self.expansions[step].of(batch);

@@ -10,28 +10,30 @@ mod numbering;
 mod partition;
 mod pool;
 mod ports;
+pub mod reach;
 mod split;
 mod survey;
-pub mod window;
 
 use quadrille_model::diagnostic::Result;
 use quadrille_run::machine::Vectors;
 
-use super::block::{BLOCK_WORDS, Block};
 use super::layer::Layer;
 use super::mirror::Images;
+use super::page::{PAGE_WORDS, Page};
 use super::plan::{Plan, with_words};
 use crate::Pace;
 use partition::{Leap, take};
 use pool::Pool;
+use reach::Reach;
 use survey::{Survey, survey};
-use window::Window;
 
 /// The most inner parts that a leap should have: so many, and one for so many states.
 const INNER_PARTS: f64 = 30_000.0;
 const STATES_FOR_AN_INNER_PART: f64 = 40.0;
 /// The most words that the rows of a group should have, so that the lanes stay in a cache.
 const GROUP_WORDS: f64 = 2500.0;
+/// Longer rows are so slow to deal that they are worth the cache.
+const LONG_ROW: usize = 4;
 /// A layer needs so many groups to be worth a leap, and a partition should have so many to fill the lanes.
 const LEAST_GROUPS: f64 = 24.0;
 const GROUPS_FOR_A_PARTITION: f64 = 100.0;
@@ -68,7 +70,7 @@ pub struct Leaper {
     pub style: Style,
     /// Whether a leap goes on to its end when the time is up, so that the layer can be saved.
     pub must_finish: bool,
-    free: Vec<Block>,
+    free: Vec<Page>,
     /// The steps of the last leap, and the size of a group in the next.
     length: usize,
     group_size: f64,
@@ -87,29 +89,30 @@ impl Leaper {
     }
 
     /// The steps of the next leap, which ends at `end` at the latest. `None` if a single step suits better.
-    pub fn window(&mut self, plan: &Plan, layer: &Layer, end: usize, room: usize) -> Option<Window> {
+    pub fn reach(&mut self, plan: &Plan, layer: &Layer, end: usize, room: usize) -> Option<Reach> {
         let states = layer.states() as f64;
-        if states < self.style.least_states as f64 || 4 * layer.width() > BLOCK_WORDS {
+        if states < self.style.least_states as f64 || 4 * layer.width() > PAGE_WORDS {
             return None;
         }
-        let mut windows = candidates(plan, layer, end);
+        let mut reaches = candidates(plan, layer, end);
         if let Some(steps) = self.style.steps {
-            windows.truncate(steps);
-            return windows.pop();
+            reaches.truncate(steps);
+            return reaches.pop();
         }
         let sample = layer.sample((SAMPLE * states.sqrt()) as usize);
-        let survey = |length: usize| with_words!(plan.words, survey(plan, &windows[length - 1], &sample, states));
+        let survey = |length: usize| with_words!(plan.words, survey(plan, &reaches[length - 1], &sample, states));
         let mut most_parts = (states / STATES_FOR_AN_INNER_PART).min(INNER_PARTS);
         // The longer a leap is, the more of its states come out twice where there are links.
         if !plan.circuits.is_empty() && self.bytes > room / 4 * 3 {
             most_parts = most_parts.sqrt();
         }
-        let largest_group = (GROUP_WORDS / layer.values.stride() as f64).min(states / (4.0 * LEAST_GROUPS));
+        let largest_group =
+            (GROUP_WORDS / layer.values.stride().min(LONG_ROW) as f64).min(states / (4.0 * LEAST_GROUPS));
         let suits = |survey: &Survey| survey.inner_parts <= most_parts && survey.group_size <= largest_group;
         // The search begins at the length of the last leap.
-        let mut length = self.length.min(windows.len());
+        let mut length = self.length.min(reaches.len());
         let mut found = survey(length);
-        while suits(&found) && length < windows.len() {
+        while suits(&found) && length < reaches.len() {
             let longer = survey(length + 1);
             if !suits(&longer) {
                 break;
@@ -123,15 +126,15 @@ impl Leaper {
         }
         self.length = length;
         self.group_size = found.group_size;
-        (found.group_size * LEAST_GROUPS <= states).then(|| windows.swap_remove(length - 1))
+        (found.group_size * LEAST_GROUPS <= states).then(|| reaches.swap_remove(length - 1))
     }
 
-    /// Takes the layer through a window, in at most `room` bytes. Returns how many distinct states it began with.
+    /// Takes the layer through a reach, in at most `room` bytes. Returns how many distinct states it began with.
     pub fn leap(
         &mut self,
         plan: &Plan,
         layer: &mut Layer,
-        (window, images): (&Window, Option<&Images>),
+        (reach, images): (&Reach, Option<&Images>),
         room: usize,
         pace: &Pace,
     ) -> Result<usize> {
@@ -140,21 +143,21 @@ impl Leaper {
             layer.pack();
         }
         let states = layer.states();
-        let pool = Pool::new(std::mem::take(&mut self.free), layer.blocks.len(), room);
+        let pool = Pool::new(std::mem::take(&mut self.free), layer.pages.len(), room);
         let threads = pace.threads().min(states.div_ceil(STATES_FOR_A_THREAD.min(self.style.least_states))).max(1);
         let partition_states = PARTITION_STATES.max(GROUPS_FOR_A_PARTITION * self.group_size);
         let least = if threads == 1 { 1 } else { PARTITIONS_FOR_A_THREAD * threads };
         let wanted = ((states as f64 / partition_states) as usize).max(least);
-        // Each thread has an open block for each partition, and those may take an eighth of the room.
-        let affordable = room / (64 * BLOCK_WORDS * threads);
+        // Each thread has an open page for each partition, and those may take an eighth of the room.
+        let affordable = room / (64 * PAGE_WORDS * threads);
         let leap = Leap {
             plan,
-            window,
+            reach,
             images,
             partitions: wanted.min(MOST_PARTITIONS).min(affordable).max(1),
             threads,
             vectors: self.style.vectors,
-            growth: ((states as f64).log2() + choice_bits(plan, window)) as usize + 2,
+            growth: ((states as f64).log2() + choice_bits(plan, reach)) as usize + 2,
             must_finish: self.must_finish,
             pool: &pool,
         };
@@ -165,23 +168,23 @@ impl Leaper {
     }
 }
 
-/// The windows that are not too long for the states' growth, or the counts', from a single step on.
-fn candidates(plan: &Plan, layer: &Layer, end: usize) -> Vec<Window> {
+/// The reaches that are not too long for the states' growth, or the counts', from a single step on.
+fn candidates(plan: &Plan, layer: &Layer, end: usize) -> Vec<Reach> {
     let width = plan.widths[layer.step.saturating_sub(1)].max(1.0);
     let bits = (layer.states() as f64).log2();
     let growth = |step: usize| (plan.widths[step] / width - 1.0) * bits;
-    let mut windows = vec![Window::at(plan, layer.step).longer(plan)];
+    let mut reaches = vec![Reach::at(plan, layer.step).longer(plan)];
     for step in (layer.step + 1..end).take(MOST_STEPS) {
-        let longer = windows[windows.len() - 1].longer(plan);
+        let longer = reaches[reaches.len() - 1].longer(plan);
         if growth(step) > STATES_GROWTH || choice_bits(plan, &longer) > COUNT_GROWTH {
             break;
         }
-        windows.push(longer);
+        reaches.push(longer);
     }
-    windows
+    reaches
 }
 
-/// The logarithm of the number of ways through a window from one state.
-fn choice_bits(plan: &Plan, window: &Window) -> f64 {
-    window.steps.clone().map(|step| (plan.step(step).choices.max(1) as f64).log2()).sum()
+/// The logarithm of the number of ways through a reach from one state.
+fn choice_bits(plan: &Plan, reach: &Reach) -> f64 {
+    reach.steps.clone().map(|step| (plan.step(step).choices.max(1) as f64).log2()).sum()
 }

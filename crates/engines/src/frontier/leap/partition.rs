@@ -10,12 +10,12 @@ use super::lanes::{LANES, Lanes};
 use super::numbering::Numbering;
 use super::pool::{Pool, Shelf};
 use super::ports::{Named, Ports, Sockets};
+use super::reach::Reach;
 use super::split::{Halves, Splitter, key_of};
-use super::window::Window;
 use crate::Pace;
-use crate::frontier::block::Block;
 use crate::frontier::layer::Layer;
 use crate::frontier::mirror::Images;
+use crate::frontier::page::Page;
 use crate::frontier::plan::Plan;
 use crate::frontier::residues::Modulus;
 
@@ -25,7 +25,7 @@ const AHEAD: usize = 16;
 
 pub struct Leap<'a> {
     pub plan: &'a Plan,
-    pub window: &'a Window,
+    pub reach: &'a Reach,
     /// If there are any, each state is first replaced by its first image.
     pub images: Option<&'a Images>,
     pub partitions: usize,
@@ -59,7 +59,7 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
     let limbs = limbs_for(values.bits + leap.growth);
     let shapes = &Shapes::<W> {
         leap,
-        splitter: Splitter::new(leap.plan, leap.window, leap.vectors),
+        splitter: Splitter::new(leap.plan, leap.reach, leap.vectors),
         is_scored: values.is_scored,
         before: values.stride(),
         dealt: scores + limbs_for(values.bits.max(1)).min(values.limbs),
@@ -71,18 +71,18 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
     layer.is_whole = false;
     let shelves = || (0..leap.partitions).map(|_| Shelf::default()).collect_vec();
     let mut dealers = (0..leap.threads).map(|_| shelves()).collect_vec();
-    let blocks = std::mem::take(&mut layer.blocks);
-    pace.share(&mut dealers, blocks, leap.must_finish, &|shelves, block| shapes.deal(block, shelves))?;
-    let mut partitions: Vec<Vec<Block>> = vec![Vec::new(); leap.partitions];
+    let pages = std::mem::take(&mut layer.pages);
+    pace.share(&mut dealers, pages, leap.must_finish, &|shelves, page| shapes.deal(page, shelves))?;
+    let mut partitions: Vec<Vec<Page>> = vec![Vec::new(); leap.partitions];
     for shelves in dealers {
         for (partition, shelf) in partitions.iter_mut().zip(shelves) {
-            partition.extend(shelf.into_blocks());
+            partition.extend(shelf.into_pages());
         }
     }
     // The largest are taken first, so that the threads end together.
     partitions.sort_unstable_by_key(Vec::len);
     let mut workers = (0..leap.threads).map(|_| Worker::new(shapes)).collect_vec();
-    pace.share(&mut workers, partitions, leap.must_finish, &|worker, blocks| worker.take(blocks))?;
+    pace.share(&mut workers, partitions, leap.must_finish, &|worker, pages| worker.take(pages))?;
 
     let mut distinct = 0;
     let mut bits = 0;
@@ -90,28 +90,28 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
         let top = worker.tops[scores..].iter().enumerate().rfind(|top| *top.1 != 0);
         bits = bits.max(top.map_or(0, |(limb, top)| 64 * (limb + 1) - top.leading_zeros() as usize));
         distinct += worker.states;
-        layer.blocks.extend(worker.shelf.into_blocks());
+        layer.pages.extend(worker.shelf.into_pages());
     }
     layer.values.limbs = limbs;
     layer.values.bits = bits;
-    layer.step = leap.window.steps.end;
+    layer.step = leap.reach.steps.end;
     layer.is_whole = true;
     Ok(distinct)
 }
 
 impl<const W: usize> Shapes<'_, W> {
-    /// Puts each state of a block on the shelf of its partition. All states with one outer part go to the same.
-    fn deal(&self, block: Block, shelves: &mut [Shelf]) -> Result<u64> {
-        for entry in block.chunks_exact(W + self.before) {
+    /// Puts each state of a page on the shelf of its partition. All states with one outer part go to the same.
+    fn deal(&self, page: Page, shelves: &mut [Shelf]) -> Result<u64> {
+        for entry in page.chunks_exact(W + self.before) {
             let key = self.leap.images.map_or(key_of(entry), |images| images.first(key_of(entry)));
             let partition = ((self.splitter.hash(&key) >> 32) * shelves.len() as u64) >> 32;
             let (own, row) = shelves[partition as usize].append(W + self.dealt, self.leap.pool)?.split_at_mut(W);
             own.copy_from_slice(&key);
             copy_row(row, &entry[W..W + self.dealt]);
         }
-        let states = block.len() / (W + self.before);
-        let effort = states / 16 + block.len() / 128;
-        self.leap.pool.give_back(block);
+        let states = page.len() / (W + self.before);
+        let effort = states / 16 + page.len() / 128;
+        self.leap.pool.give_back(page);
         Ok(effort as u64)
     }
 }
@@ -134,7 +134,7 @@ struct Member {
     group: u32,
     inner: u32,
     /// Where its row is.
-    block: u32,
+    page: u32,
     start: u32,
 }
 
@@ -169,7 +169,7 @@ impl<'a, const W: usize> Worker<'a, W> {
     fn new(shapes: &'a Shapes<'a, W>) -> Self {
         Worker {
             shapes,
-            graph: InnerGraph::new(shapes.leap.plan, shapes.leap.window),
+            graph: InnerGraph::new(shapes.leap.plan, shapes.leap.reach),
             outer_parts: Numbering::new(),
             groups: Vec::new(),
             members: Vec::new(),
@@ -185,12 +185,12 @@ impl<'a, const W: usize> Worker<'a, W> {
     }
 
     /// Takes a partition through the steps. Returns the effort.
-    fn take(&mut self, blocks: Vec<Block>) -> Result<u64> {
+    fn take(&mut self, pages: Vec<Page>) -> Result<u64> {
         let pool = self.shapes.leap.pool;
         if self.graph.widest() > WIDEST_KEPT {
             self.graph.clear();
         }
-        let states = blocks.iter().map(|block| block.len()).sum::<usize>() / (W + self.shapes.dealt);
+        let states = pages.iter().map(|page| page.len()).sum::<usize>() / (W + self.shapes.dealt);
         let lists = 3 * size_of::<Member>() * states + self.outer_parts.bytes() + self.lanes.bytes();
         let mut claimed = self.claimed;
         let mut claim = |graph: usize| {
@@ -199,7 +199,7 @@ impl<'a, const W: usize> Worker<'a, W> {
             pool.claim(more)
         };
         claim(self.graph.bytes())?;
-        self.rank(&blocks);
+        self.rank(&pages);
         let expanded = self.graph.complete(&mut claim)?;
         self.claimed = claimed;
 
@@ -209,19 +209,19 @@ impl<'a, const W: usize> Worker<'a, W> {
         let mut start = 0;
         for (groups, end) in order.chunks(LANES).zip(ends) {
             self.lanes.clear(ranks);
-            self.load(start..end, &blocks);
+            self.load(start..end, &pages);
             followed += self.lanes.follow(&self.graph.arrows);
             self.write(groups)?;
             start = end;
         }
-        blocks.into_iter().for_each(|block| pool.give_back(block));
+        pages.into_iter().for_each(|page| pool.give_back(page));
         let each = 16 + self.shapes.after + 20 * self.shapes.splitter.ports.len();
         Ok((states * each / 64 + expanded / 4 + followed * (4 + self.shapes.after) / 100) as u64)
     }
 
     /// Splits each state, and ranks both parts.
     #[inline(never)]
-    fn rank(&mut self, blocks: &[Block]) {
+    fn rank(&mut self, pages: &[Page]) {
         let shapes = self.shapes;
         let width = W + shapes.dealt;
         self.outer_parts.clear();
@@ -230,7 +230,7 @@ impl<'a, const W: usize> Worker<'a, W> {
         let mut halves = Halves::default();
         let mut groups = Vec::new();
         let mut inners = Vec::new();
-        for (words, block) in blocks.iter().zip(0..) {
+        for (words, page) in pages.iter().zip(0..) {
             shapes.splitter.split(words, width, &mut halves);
             self.outer_parts.rank_all(&halves.outers, &mut groups);
             self.graph.parts[0].rank_all(&halves.inners, &mut inners);
@@ -243,7 +243,7 @@ impl<'a, const W: usize> Worker<'a, W> {
             self.members.extend(ranks.map(|((&group, &inner), at)| Member {
                 group,
                 inner,
-                block,
+                page,
                 start: at * width as u32 + W as u32,
             }));
         }
@@ -276,14 +276,14 @@ impl<'a, const W: usize> Worker<'a, W> {
     }
 
     #[inline(never)]
-    fn load(&mut self, members: std::ops::Range<usize>, blocks: &[Block]) {
+    fn load(&mut self, members: std::ops::Range<usize>, pages: &[Page]) {
         self.lanes.open(self.sorted[members.clone()].iter().map(|member| member.inner));
         for at in members {
             if let Some(later) = self.sorted.get(at + AHEAD) {
-                prefetch(&blocks[later.block as usize], later.start as usize);
+                prefetch(&pages[later.page as usize], later.start as usize);
             }
-            let Member { group: place, inner, block, start } = self.sorted[at];
-            let row = &blocks[block as usize][start as usize..][..self.shapes.dealt];
+            let Member { group: place, inner, page, start } = self.sorted[at];
+            let row = &pages[page as usize][start as usize..][..self.shapes.dealt];
             self.states += usize::from(self.lanes.load(inner, place as usize % LANES, row));
         }
     }
@@ -296,12 +296,12 @@ impl<'a, const W: usize> Worker<'a, W> {
         let mut bases = [[0; W]; LANES];
         for (lane, &group) in groups.iter().enumerate() {
             let outer = &self.outer_parts.keys[group as usize];
-            leap.window.carry(outer, &mut bases[lane]);
+            leap.reach.carry(outer, &mut bases[lane]);
             for (circuit, own) in ports.iter().enumerate() {
                 own.fit(outer, &mut self.sockets[lane * ports.len() + circuit], &mut bases[lane]);
             }
         }
-        let inner_parts = &self.graph.parts[leap.window.steps.len()].keys;
+        let inner_parts = &self.graph.parts[leap.reach.steps.len()].keys;
         for (rank, mut present, row) in self.lanes.parts() {
             let mut inner = inner_parts[rank as usize];
             ports.iter().zip(&mut self.named).for_each(|(ports, named)| ports.take_named(&mut inner, named));

@@ -1,4 +1,4 @@
-//! The blocks of a packed layer. They are used again and again, and counted against the cap on memory.
+//! The pages of a packed layer. They are used again and again, and counted against the cap on memory.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
@@ -7,26 +7,26 @@ use std::sync::atomic::Ordering::Relaxed;
 use quadrille_model::diagnostic::{Error, Result, Stop};
 use quadrille_run::machine::prefetch;
 
-use crate::frontier::block::{BLOCK_WORDS, Block};
+use crate::frontier::page::{PAGE_WORDS, Page};
 
-/// There can be more open blocks than the processor follows by itself.
+/// There can be more open pages than the processor follows by itself.
 const WORDS_AHEAD: usize = 16;
 
 pub struct Pool {
-    free: Mutex<Vec<Block>>,
-    /// What the blocks and the workers take, and what they may.
+    free: Mutex<Vec<Page>>,
+    /// What the pages and the workers take, and what they may.
     bytes: AtomicUsize,
     room: usize,
 }
 
 impl Pool {
-    /// With some blocks that are free, and `used` that are not.
-    pub fn new(free: Vec<Block>, used: usize, room: usize) -> Pool {
-        let bytes = AtomicUsize::new(8 * BLOCK_WORDS * (free.len() + used));
+    /// With some pages that are free, and `used` that are not.
+    pub fn new(free: Vec<Page>, used: usize, room: usize) -> Pool {
+        let bytes = AtomicUsize::new(8 * PAGE_WORDS * (free.len() + used));
         Pool { free: Mutex::new(free), bytes, room }
     }
 
-    pub fn into_free(self) -> Vec<Block> {
+    pub fn into_free(self) -> Vec<Page> {
         self.free.into_inner().expect("no worker panics")
     }
 
@@ -42,25 +42,25 @@ impl Pool {
         Ok(())
     }
 
-    pub fn take(&self) -> Result<Block> {
-        if let Some(block) = self.free.lock().expect("no worker panics").pop() {
-            return Ok(block);
+    pub fn take(&self) -> Result<Page> {
+        if let Some(page) = self.free.lock().expect("no worker panics").pop() {
+            return Ok(page);
         }
-        self.claim(8 * BLOCK_WORDS)?;
-        Ok(Block::with_room())
+        self.claim(8 * PAGE_WORDS)?;
+        Ok(Page::with_room())
     }
 
-    pub fn give_back(&self, mut block: Block) {
-        block.clear();
-        self.free.lock().expect("no worker panics").push(block);
+    pub fn give_back(&self, mut page: Page) {
+        page.clear();
+        self.free.lock().expect("no worker panics").push(page);
     }
 }
 
-/// Blocks that are being filled.
+/// Pages that are being filled.
 #[derive(Default)]
 pub struct Shelf {
-    full: Vec<Block>,
-    open: Block,
+    full: Vec<Page>,
+    open: Page,
 }
 
 impl Shelf {
@@ -78,11 +78,11 @@ impl Shelf {
     #[cold]
     fn replace_open(&mut self, pool: &Pool) -> Result<()> {
         let full = std::mem::replace(&mut self.open, pool.take()?);
-        self.full.extend(Some(full).filter(|block| !block.is_empty()));
+        self.full.extend(Some(full).filter(|page| !page.is_empty()));
         Ok(())
     }
 
-    pub fn into_blocks(self) -> impl Iterator<Item = Block> {
-        self.full.into_iter().chain(Some(self.open).filter(|block| !block.is_empty()))
+    pub fn into_pages(self) -> impl Iterator<Item = Page> {
+        self.full.into_iter().chain(Some(self.open).filter(|page| !page.is_empty()))
     }
 }

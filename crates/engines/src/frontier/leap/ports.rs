@@ -1,6 +1,6 @@
 //! Splitting the labels of a circuit into an inner and an outer part, and joining them again.
 //!
-//! A position is *near* if the window touches it, and otherwise *far*. A path or a group may have both. Its least far
+//! A position is *near* if the reach touches it, and otherwise *far*. A path or a group may have both. Its least far
 //! position is then a *port*, and has a mark in the outer part. In the inner part, the first far positions stand in
 //! for the ports, in order. One more stands for all the other far paths or groups, if there are any. So the inner part
 //! is a small state in its own right, and the ordinary steps take it on.

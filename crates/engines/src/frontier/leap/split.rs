@@ -5,7 +5,7 @@ use std::array::from_fn;
 use quadrille_run::machine::{InstructionSet, Vectors};
 
 use super::ports::Ports;
-use super::window::Window;
+use super::reach::Reach;
 use crate::frontier::expand::hash;
 use crate::frontier::plan::Plan;
 
@@ -28,8 +28,8 @@ pub fn key_of<const W: usize>(entry: &[u64]) -> [u64; W] {
 }
 
 impl<'p, const W: usize> Splitter<'p, W> {
-    pub fn new(plan: &'p Plan, window: &Window, vectors: Vectors) -> Self {
-        Splitter { outer_mask: key_of(&window.outer_mask(W)), ports: window.ports(plan), vectors }
+    pub fn new(plan: &'p Plan, reach: &Reach, vectors: Vectors) -> Self {
+        Splitter { outer_mask: key_of(&reach.outer_mask(W)), ports: reach.ports(plan), vectors }
     }
 
     /// The same for all states that have one outer part.

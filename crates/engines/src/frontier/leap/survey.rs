@@ -1,10 +1,10 @@
-//! What a window would make of a layer, by a sample of its states.
+//! What a reach would make of a layer, by a sample of its states.
 
 use quadrille_run::machine::Vectors;
 
 use super::numbering::Numbering;
+use super::reach::Reach;
 use super::split::{Halves, Splitter};
-use super::window::Window;
 use crate::frontier::plan::Plan;
 
 pub struct Survey {
@@ -25,9 +25,9 @@ fn frequencies<const W: usize>(keys: &[[u64; W]]) -> Vec<f64> {
 }
 
 /// `sample` has keys from a layer of so many `states`.
-pub fn survey<const W: usize>(plan: &Plan, window: &Window, sample: &[u64], states: f64) -> Survey {
+pub fn survey<const W: usize>(plan: &Plan, reach: &Reach, sample: &[u64], states: f64) -> Survey {
     let mut halves = Halves::<W>::default();
-    Splitter::new(plan, window, Vectors::widest()).split(sample, W, &mut halves);
+    Splitter::new(plan, reach, Vectors::widest()).split(sample, W, &mut halves);
     // Chao's estimate of the parts that have not been seen, from those that were seen once and twice.
     let inner = frequencies(&halves.inners);
     let seen = |times: f64| inner.iter().filter(|&&own| own == times).count() as f64;

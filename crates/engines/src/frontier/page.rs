@@ -2,19 +2,19 @@
 
 use std::ops::Deref;
 
-/// The words of a block. It is small enough to keep one open for each partition.
-pub const BLOCK_WORDS: usize = 1 << 11;
+/// The words of a page. It is small enough to keep one open for each partition.
+pub const PAGE_WORDS: usize = 1 << 11;
 
 /// Some states, each as its key and then its row of values. The default has no room for any.
 #[derive(Clone, Default)]
-pub struct Block {
+pub struct Page {
     words: Box<[u64]>,
     length: usize,
 }
 
-impl Block {
-    pub fn with_room() -> Block {
-        Block { words: vec![0; BLOCK_WORDS].into(), length: 0 }
+impl Page {
+    pub fn with_room() -> Page {
+        Page { words: vec![0; PAGE_WORDS].into(), length: 0 }
     }
 
     #[inline(always)]
@@ -34,7 +34,7 @@ impl Block {
     }
 }
 
-impl Deref for Block {
+impl Deref for Page {
     type Target = [u64];
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! What some consecutive steps read of a state, and what they only carry along.
+//! The *reach* of some consecutive steps: what they read of a state, and what they only carry along.
 //!
 //! A state is split into an *inner* part, which the steps read, and an *outer* part, which they do not.
 
@@ -9,7 +9,7 @@ use crate::frontier::links::{Event, Labels};
 use crate::frontier::plan::{Field, Plan};
 
 #[derive(Clone)]
-pub struct Window {
+pub struct Reach {
     pub steps: Range<usize>,
     /// The bits of the machines that no step reads: where they are before the steps, and after them.
     carried: Vec<(Field, Field)>,
@@ -26,11 +26,11 @@ fn part_of(field: Field, skipped: u32, length: u32) -> Field {
     Field { word: field.word, shift: field.shift + skipped, mask: u64::MAX >> (64 - length) }
 }
 
-impl Window {
+impl Reach {
     /// Of no steps yet.
-    pub fn at(plan: &Plan, step: usize) -> Window {
+    pub fn at(plan: &Plan, step: usize) -> Reach {
         let whole = |word| Field { word, shift: 0, mask: u64::MAX };
-        Window {
+        Reach {
             steps: step..step,
             carried: (0..plan.circuit_words.start).map(|word| (whole(word), whole(word))).collect(),
             // Position 0 has the flags.
@@ -38,12 +38,12 @@ impl Window {
         }
     }
 
-    pub fn over(plan: &Plan, steps: Range<usize>) -> Window {
-        steps.clone().fold(Window::at(plan, steps.start), |window, _| window.longer(plan))
+    pub fn over(plan: &Plan, steps: Range<usize>) -> Reach {
+        steps.clone().fold(Reach::at(plan, steps.start), |reach, _| reach.longer(plan))
     }
 
     /// With the next step too.
-    pub fn longer(&self, plan: &Plan) -> Window {
+    pub fn longer(&self, plan: &Plan) -> Reach {
         let step = plan.step(self.steps.end);
         let mut carried = Vec::new();
         for &(first, now) in &self.carried {
@@ -62,7 +62,7 @@ impl Window {
                 *touched = touched.and_then(|positions| events.iter().try_fold(positions, with_positions));
             }
         }
-        Window { steps: self.steps.start..self.steps.end + 1, carried, touched }
+        Reach { steps: self.steps.start..self.steps.end + 1, carried, touched }
     }
 
     /// By word, the bits of the machines in the outer part.
@@ -100,10 +100,10 @@ fn with_positions(positions: u64, event: &Event) -> Option<u64> {
     }
 }
 
-/// What a window leaves as it is: the outer machines, and which of the untouched nodes have a label.
+/// What a reach leaves as it is: the outer machines, and which of the untouched nodes have a label.
 /// A state can lead only to states with the same invariant.
 pub struct Invariant<'a> {
-    window: &'a Window,
+    reach: &'a Reach,
     /// By word, the bits of the outer machines before the steps.
     mask: Vec<u64>,
     /// For each circuit, the words that have far positions, with the lowest bit of each of those.
@@ -111,16 +111,16 @@ pub struct Invariant<'a> {
 }
 
 impl<'a> Invariant<'a> {
-    pub fn new(window: &'a Window, plan: &'a Plan) -> Invariant<'a> {
+    pub fn new(reach: &'a Reach, plan: &'a Plan) -> Invariant<'a> {
         let mut far = Vec::new();
-        for (labels, touched) in window.split_circuits(plan) {
+        for (labels, touched) in reach.split_circuits(plan) {
             let mut marks = vec![0; plan.words];
             ports::mark_far(labels, touched, &mut marks);
             far.extend(
                 marks.into_iter().enumerate().filter(|own| own.1 != 0).map(|(word, marks)| (labels, word, marks)),
             );
         }
-        Invariant { window, mask: window.outer_mask(plan.words), far }
+        Invariant { reach, mask: reach.outer_mask(plan.words), far }
     }
 
     /// Of a state before the steps.
@@ -134,7 +134,7 @@ impl<'a> Invariant<'a> {
 
     pub fn after(&self, key: &[u64]) -> Vec<u64> {
         let mut invariant = vec![0; key.len()];
-        for (from, to) in &self.window.carried {
+        for (from, to) in &self.reach.carried {
             invariant[from.word] |= (key[to.word] >> to.shift & to.mask) << from.shift;
         }
         self.mark_labelled(key, &mut invariant);
