@@ -162,8 +162,8 @@ fn racers_that_list_give_each_solution_once() {
     for (flags, count) in [("", 2680), ("--up-to-symmetry", 341), ("--limit 1500", 1500)] {
         let listed = sandbox.run(&format!("count A000170 -p n=11 --list --threads 3 --format json {flags}")).json();
         let boards: BTreeSet<String> =
-            listed["witnesses"].as_array().unwrap().iter().map(ToString::to_string).collect();
-        assert_eq!([boards.len(), listed["witnesses"].as_array().unwrap().len()], [count; 2], "{flags}");
+            listed["solutions"].as_array().unwrap().iter().map(ToString::to_string).collect();
+        assert_eq!([boards.len(), listed["solutions"].as_array().unwrap().len()], [count; 2], "{flags}");
     }
 }
 
@@ -193,4 +193,32 @@ fn running_maxima_short_moves_and_helpers_give_hardins_terms() {
     {
         assert_eq!(Sandbox::with(model).json("count m.toml --time-limit 2m")["value"], term);
     }
+}
+
+#[test]
+fn the_checkpoint_of_a_count_serves_no_count_of_classes_and_no_list() {
+    let sandbox = Sandbox::new();
+    let queens = "count A000170 -p n=8 --engine search --checkpoint queens";
+    sandbox.run(queens).exits(0).says("92 solutions");
+    sandbox.run(&format!("{queens} --up-to-symmetry")).exits(2);
+    // Mirror images are merged in the count, and may not be in the list.
+    let torus = "count A027683 -p n=12 --engine frontier --checkpoint torus";
+    assert_eq!(sandbox.json(torus)["assumes"], json!(["symmetry"]));
+    let listed = sandbox.run(&format!("{torus} --list --limit 3 --format json")).exits(3).json();
+    assert_eq!((listed["solutions"].as_array().unwrap().len(), sandbox.list("torus.layers").len()), (3, 2));
+}
+
+#[test]
+fn a_layer_that_grows_far_faster_than_its_bound_stops_at_the_time_limit() {
+    let sandbox = Sandbox::with(
+        r#"
+        board = { size = 12, where = "x != y" }
+        vars = { q = "1..3" }
+        scalars = { k = "0..2" }
+        [constraints]
+        apart = "all(not (q[c] == 1 and q[d] == 3) for c in cells for d in moves(c, 'leap(0, 2)'))"
+        row = "all(q[c] != k for c in cells if c[1] == 1)""#,
+    );
+    let ran = sandbox.run("count m.toml --engine frontier --no-symmetry --seed 1 --time-limit 0.3s --memory 4G");
+    ran.exits(3).says("the time limit was reached");
 }

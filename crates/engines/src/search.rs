@@ -57,7 +57,11 @@ impl Method for Search {
     fn counting_task(&self, incumbent: &mut Incumbent, _: usize) -> Result<Task> {
         let question = incumbent.question;
         let score = sat::optimum_of_split(incumbent, optimiser(question)?)?;
-        Ok(Task::Subtrees { score: score.map(|score| score.to_string()), symmetry: !question.options.no_symmetry })
+        Ok(Task::Subtrees {
+            score: score.map(|score| score.to_string()),
+            symmetry: !question.options.no_symmetry,
+            up_to_symmetry: question.options.up_to_symmetry,
+        })
     }
 
     fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {

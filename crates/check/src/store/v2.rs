@@ -67,6 +67,8 @@ pub enum Task {
     Subtrees {
         score: Option<Number>,
         symmetry: bool,
+        /// The subtrees are the same either way, but their counts are not.
+        up_to_symmetry: bool,
     },
 }
 

@@ -63,7 +63,7 @@ impl<'a> Subtrees<'a> {
 
     /// `None` for another engine's task.
     pub fn stored(question: Question<'a>, task: &Task) -> Result<Option<Subtrees<'a>>> {
-        let Task::Subtrees { score, symmetry } = task else { return Ok(None) };
+        let Task::Subtrees { score, symmetry, .. } = task else { return Ok(None) };
         let score = score.as_deref().map(parse_number).transpose()?;
         let subtrees = Subtrees::new(question, score, *symmetry, &Pace::alone(question))?;
         subtrees.ok_or_else(|| Error::input("`--engine search` cannot split a count up to these symmetries")).map(Some)
@@ -144,7 +144,11 @@ impl Visitor for UnitVisitor<'_> {
 
 impl Divisible for Subtrees<'_> {
     fn task(&self) -> Task {
-        Task::Subtrees { score: self.score.map(|score| score.to_string()), symmetry: self.symmetry }
+        Task::Subtrees {
+            score: self.score.map(|score| score.to_string()),
+            symmetry: self.symmetry,
+            up_to_symmetry: self.group.is_some(),
+        }
     }
 
     fn units_for(&self, jobs: usize) -> usize {

@@ -12,8 +12,8 @@ use quadrille_run::{Divisible, Finish, Incumbent, Partial, Question};
 
 use super::choose;
 use super::layer::Layer;
-use super::leap::reach::{Invariant, Reach};
 use super::mirror::Mirrors;
+use super::reach::{Invariant, Reach};
 use super::residues::Residues;
 use super::sweep::FrontierSweep;
 use super::work::{Tracing, Work};

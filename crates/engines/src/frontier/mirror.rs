@@ -21,8 +21,8 @@ use quadrille_model::groups::Groups;
 use quadrille_model::ir::{Instance, Mapping};
 use quadrille_model::sorting::{Arrange, Arranged};
 
-use super::leap::reach::Reach;
 use super::plan::{Cut, Field, Plan};
+use super::reach::Reach;
 use crate::Pace;
 use crate::automata::diagram::{Diagrams, Level, Node, ZERO};
 use crate::automata::machines::{self, Machines, Role};

@@ -4,7 +4,9 @@
 //! states are merged. docs/counting.md has the method.
 
 pub mod advance;
+mod bounding;
 mod choose;
+mod classes;
 mod digest;
 mod division;
 mod expand;
@@ -17,34 +19,36 @@ mod outlook;
 mod page;
 pub mod pieces;
 pub mod plan;
+mod ports;
+mod reach;
 mod replay;
 pub mod residues;
 mod sampling;
 mod saving;
 pub mod sweep;
 mod trace;
+mod unraced;
 pub mod values;
 mod work;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use itertools::Itertools;
-
-use quadrille_check::bound::{Basis, Bound};
 use quadrille_check::store::sweep::Sweep;
 use quadrille_check::store::{Proof, Task};
 use quadrille_check::sweep::Asked;
 use quadrille_check::sweep::board::{Sweeps, lengthwise};
 use quadrille_model::budget::Progress;
-use quadrille_model::diagnostic::{Cause, Error, Result, Stop, optional};
-use quadrille_model::ir::{Group, Supports};
+use quadrille_model::diagnostic::{Error, Result, Stop, optional};
+use quadrille_model::ir::Group;
 use quadrille_model::witness::Witness;
 use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Help, Incumbent, Method, Partial, Question, Racer};
 
-use crate::automata::orbits::{self, Term};
-use crate::sat::{self, Sat};
-use crate::{Pace, enumerate};
+use crate::Pace;
+use crate::automata::orbits::Term;
+use crate::sat::Sat;
+use bounding::bound_by_strips;
+use classes::{Classes, classes};
 use division::Division;
 use work::{Tracing, Work};
 
@@ -52,56 +56,7 @@ pub use pieces::Neighbourhoods;
 
 const TIME_SLICE: u64 = 1 << 15;
 
-/// The most memory for a strip that only gives a bound, and the effort before the strips have to show progress.
-const STRIP_BYTES: usize = 256 << 20;
-const STRIPS_TRIAL: u64 = 1 << 22;
-/// A count that cannot be raced for is left to another engine if its states may have more bits than this.
-const WIDEST_UNRACED: f64 = 64.0;
-/// It goes to the search unless that seems so many times slower: by the plan's trial, or by one up to so many states.
-const CLEARLY_SLOWER: f64 = 1e5;
-const TRIALS_ARE_LOW: f64 = 8.0;
-const LONG_TRIAL: usize = 100_000;
-/// That trial has one state for so much of the search's effort.
-const SEARCH_TO_TRIAL: f64 = 300.0;
-
 pub struct Frontier;
-
-/// What is to be counted: the terms of Burnside's sum, and the group if there is one.
-type Classes = (Vec<Term>, Option<Group>);
-
-/// Whether a count with helpers can be taken along the frontier. Its sets of states are not traced back, or saved.
-fn serves_helpers(question: Question) -> Result<bool> {
-    let instance = question.instance()?;
-    let atoms = instance.by.iter().flat_map(|by| by.value.terms()).map(|term| term.0);
-    let read_by = Supports::default().of_all(&instance.graph, atoms);
-    Ok(read_by.iter().all(|&slot| (slot as usize) < instance.variables.shown_slots())
-        && !question.options.list
-        && question.checkpoint.is_none()
-        && question.session.command != Command::Split)
-}
-
-/// `None` where only enumeration can count, as it is up to a group that Burnside's lemma does not serve.
-fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
-    let instance = question.instance()?;
-    let variables = &instance.variables;
-    let helpers = variables.shown_slots()..variables.slots();
-    if counts && !helpers.is_empty() && !serves_helpers(question)? {
-        return Ok(None);
-    } else if !counts || !question.options.up_to_symmetry {
-        return Ok(Some((vec![Term::identity(variables)], None)));
-    }
-    let Some((group, true)) = sat::counting_group(instance, &mut Incumbent::holding(question, Engine::Frontier, None))?
-    else {
-        return Ok(None);
-    };
-    let Some(mut terms) = orbits::terms(&group, variables, question.budget)? else { return Ok(None) };
-    // A board can be symmetric although no symmetric values of the helpers complete it.
-    for term in &mut terms {
-        helpers.clone().for_each(|slot| term.slots[slot] = slot as u32);
-    }
-    let is_faithful = terms.iter().map(|term| &term.weight).sum::<dashu_int::UBig>() == group.order;
-    Ok(is_faithful.then_some((terms, Some(group))))
-}
 
 /// Takes the incumbent only for as long as it needs to; in a race, others have it during the sweep.
 type Lender<'l> = &'l dyn Fn(&mut dyn FnMut(&mut Incumbent) -> Result<()>) -> Result<()>;
@@ -191,57 +146,11 @@ fn run(incumbent: &mut Incumbent, counts: bool) -> Result<Finish> {
     finish.map_err(Error::size_as_stop)
 }
 
-/// Tries ever higher strips. Its share is larger while the bound keeps falling.
-fn bound_by_strips(question: Question, racer: &Racer) -> Result<Finish> {
-    let instance = question.instance()?;
-    let gave_up = Finish::inconclusive("strips give only a bound");
-    let Some(score) = instance.goal() else { return Ok(gave_up) };
-    let mut strips = pieces::Strips::new(instance, score);
-    let basis = Basis::exhausted();
-    let mut pace = Pace::new(question, racer.budget(), 1, Some(racer));
-    let mut margins = vec![false, true];
-    pace.memory = pace.memory.min(STRIP_BYTES);
-    pace.promising_until.set(Some(STRIPS_TRIAL));
-    let heights = (1..strips.lines())
-        .map(|height| strips.lines().div_ceil(strips.lines().div_ceil(height)))
-        .dedup()
-        .collect_vec();
-    for height in heights.into_iter().filter(|&height| height < instance.variables.slots()) {
-        for has_margin in margins.clone() {
-            let upper_bound = match strips.bound(height, has_margin, &pace) {
-                Err(error) if error.is_stop() || error.cause() == Cause::TooLarge => {
-                    racer.budget().check()?;
-                    margins.retain(|&other| other != has_margin);
-                    continue;
-                }
-                upper_bound => upper_bound?,
-            };
-            let mut incumbent = racer.incumbent();
-            let Some(upper_bound) = upper_bound else {
-                return Ok(if question.command == Command::Count {
-                    gave_up
-                } else {
-                    Finish::Bounded(Bound::no_solution(&basis))
-                });
-            };
-            if incumbent.whole_bound().is_none_or(|known| upper_bound < known) {
-                pace.promising_until.set(Some(STRIPS_TRIAL.max(2 * pace.spent())));
-            }
-            incumbent.tighten_bound(Bound::at_most(upper_bound, &basis))?;
-            if let Some(finish) = incumbent.settled() {
-                return Ok(finish);
-            }
-        }
-    }
-    Ok(gave_up)
-}
-
 impl Method for Frontier {
     fn engine(&self) -> Engine {
         Engine::Frontier
     }
 
-    /// A count that is saved or split cannot be raced for, so it goes by the plan's own guess.
     fn is_called_for(&self, question: Question) -> Result<bool> {
         if question.command == Command::Prove && question.options.proves_by_sweep() {
             return Ok(true);
@@ -256,23 +165,7 @@ impl Method for Frontier {
         {
             return Ok(false);
         }
-        let Some((terms, _)) = classes(question, true)? else { return Ok(false) };
-        let Some(work) = optional(Work::chosen(question, true, terms, &Pace::alone(question)))? else {
-            return Ok(false);
-        };
-        if work.is_saved(work.plan()) {
-            return Ok(true);
-        }
-        if work.plan().width() > WIDEST_UNRACED {
-            return Ok(false);
-        }
-        let Some(searching) = enumerate::estimate(question)? else { return Ok(true) };
-        // A longer trial is made only where the short one leaves a doubt.
-        let largest = LONG_TRIAL.min((searching / SEARCH_TO_TRIAL) as usize);
-        Ok(searching > CLEARLY_SLOWER * work.choice.sweeping
-            || searching
-                > TRIALS_ARE_LOW
-                    * choose::trial(work.plan(), largest.max(outlook::TRIAL_LAYER), &Pace::alone(question))?)
+        unraced::suits(question)
     }
 
     fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
@@ -346,6 +239,10 @@ impl Method for Frontier {
 }
 
 fn terms_of_split(question: Question, counts: bool) -> Result<Vec<Term>> {
-    let unsuited = || Error::input("only enumeration can count this, so `--engine frontier` cannot split it");
+    let unsuited = || {
+        Error::input(
+            "`--engine frontier` cannot split a count with helpers, or up to symmetries that shift a pattern or do not preserve the rules",
+        )
+    };
     Ok(classes(question, counts)?.ok_or_else(unsuited)?.0)
 }

@@ -14,7 +14,7 @@ use super::values::Edges;
 /// The states of a row may come back only after a few rows, as they do where parity matters.
 const LONGEST_RETURN: usize = 4;
 /// Rows that are thought to go by before the states come back and have been recorded.
-const ROWS_BEFORE: usize = 3;
+pub const ROWS_BEFORE: usize = 3;
 
 /// The longest stretch of steps that repeats, and its period.
 fn repeating(sequence: &[usize]) -> Option<(Range<usize>, usize)> {
@@ -81,7 +81,7 @@ impl Recording {
 pub struct Recorder {
     /// The steps that repeat, and their period.
     pub stretch: Range<usize>,
-    period: usize,
+    pub period: usize,
     /// Of the states at the start of each recent row.
     prints: Vec<u64>,
     recording: Option<Recording>,

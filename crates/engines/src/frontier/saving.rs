@@ -21,40 +21,58 @@ pub struct Saver<'a> {
     risky_bytes: usize,
 }
 
-/// The files that may hold the sweep of `plan` that begins with `start`. `None` without a checkpoint.
-fn files<'a>(question: Question<'a>, plan: &Plan, start: &Layer) -> Option<[LayerFile<'a>; 2]> {
-    let checkpoint = question.checkpoint?;
-    let steps = plan.digest();
-    let rules = plan.circuits.iter().map(|circuit| circuit.rule_name()).collect_vec();
-    let Values { is_scored, rows, modulus, .. } = &start.values;
-    let meaning = (&steps, &rules, start.step, &start.keys, is_scored, rows);
-    let own = match modulus {
-        Some(modulus) => LayerFile::new(question, &(meaning, modulus.limbs, modulus.gap)),
-        None => LayerFile::new(question, &meaning),
-    };
-    // Layers beside checkpoints of version 2 have names with neither the setting nor the rules on links.
-    let short_name = sealed::digest(&(checkpoint.question(), &steps, start.step, &start.keys, is_scored, rows));
-    Some([own?, LayerFile::with_digest(question, &short_name)?])
+/// The files that may hold one sweep.
+pub struct Files<'a> {
+    plain: LayerFile<'a>,
+    /// States that have been merged with their images cannot be traced back, so they have a name of their own.
+    mirrored: LayerFile<'a>,
+    /// Layers beside checkpoints of version 2 have names with neither the setting nor the rules on links.
+    older: Option<LayerFile<'a>>,
 }
 
-/// Whether the checkpoint has a layer of this sweep.
-pub fn is_saved(question: Question, plan: &Plan, start: &Layer) -> bool {
-    files(question, plan, start).is_some_and(|files| files.iter().any(LayerFile::exists))
+impl<'a> Files<'a> {
+    /// For the sweep of `plan` that begins with `start`. `None` without a checkpoint.
+    pub fn of(question: Question<'a>, plan: &Plan, start: &Layer) -> Option<Files<'a>> {
+        let checkpoint = question.checkpoint?;
+        let steps = plan.digest();
+        let rules = plan.circuits.iter().map(|circuit| circuit.rule_name()).collect_vec();
+        let Values { is_scored, rows, modulus, .. } = &start.values;
+        let meaning = (&steps, &rules, start.step, &start.keys, is_scored, rows);
+        let modulus = modulus.map(|modulus| (modulus.limbs, modulus.gap));
+        let plain = match modulus {
+            Some(modulus) => LayerFile::new(question, &(meaning, modulus)),
+            None => LayerFile::new(question, &meaning),
+        };
+        let mirrored = LayerFile::new(question, &(meaning, modulus, "mirrored"))?;
+        let short_name = sealed::digest(&(checkpoint.question(), &steps, start.step, &start.keys, is_scored, rows));
+        let older = LayerFile::with_digest(question, &short_name).filter(|file| modulus.is_none() && file.exists());
+        Some(Files { plain: plain?, mirrored, older })
+    }
+
+    pub fn has_plain(&self) -> bool {
+        self.plain.exists() || self.older.is_some()
+    }
+
+    pub fn has_mirrored(&self) -> bool {
+        self.mirrored.exists()
+    }
 }
 
 impl<'a> Saver<'a> {
     /// For the sweep of `plan` that begins with `start`. `None` without a checkpoint.
-    pub fn new(question: Question<'a>, plan: &Plan, start: &Layer) -> Option<Saver<'a>> {
-        let [mut file, older] = files(question, plan, start)?;
-        if older.exists() && !file.exists() && start.values.modulus.is_none() {
-            if plan.circuits.is_empty() || question.session.settings.len() == 1 {
-                file = older;
-            } else {
+    pub fn new(question: Question<'a>, plan: &Plan, start: &Layer, is_mirrored: bool) -> Option<Saver<'a>> {
+        let Files { plain, mirrored, older } = Files::of(question, plan, start)?;
+        let file = match older.filter(|_| !plain.exists()) {
+            _ if is_mirrored => mirrored,
+            Some(older) if plan.circuits.is_empty() || question.session.settings.len() == 1 => older,
+            Some(_) => {
                 let setting = question.setting();
                 let note = format!("a saved layer may be another setting's, so the work for {setting} is done again");
                 question.budget.report(Progress::Note(note));
+                plain
             }
-        }
+            None => plain,
+        };
         Some(Saver { file, risky_bytes: question.options.memory_cap() / AT_RISK })
     }
 

@@ -19,6 +19,11 @@ const FORECAST_EVERY: u64 = 1 << 11;
 const MOST_LISTED: usize = 1 << 30;
 /// With fewer states than this, a forecast is not trusted to end a sweep.
 const TELLING_STATES: usize = 1_000_000;
+/// A recording of large layers is given so many rows to succeed in. It takes about so many bytes for a state, and may take
+/// so many in all.
+const ROWS_TO_RECORD: usize = 6;
+const RECORDED_BYTES: usize = 16;
+const LARGEST_RECORDING: usize = 256 << 20;
 /// The effort of finding one image of a state.
 const IMAGE_EFFORT: f64 = 0.08;
 /// All the images are used while that takes less than a little effort, and this part of the sweep. After that, one is.
@@ -46,6 +51,8 @@ pub struct FrontierSweep<'a> {
     /// The states that have been expanded. Inside a leap they are taken to be as many as at its start.
     pub visited: u64,
     next_forecast: u64,
+    /// The step until which large layers do not leap, once that has been tried.
+    recording_until: Option<usize>,
     spent_on_images: f64,
 }
 
@@ -63,6 +70,7 @@ impl<'a> FrontierSweep<'a> {
             spare: Vec::new(),
             visited: 0,
             next_forecast: 0,
+            recording_until: None,
             spent_on_images: 0.0,
         }
     }
@@ -106,7 +114,10 @@ impl<'a> FrontierSweep<'a> {
     /// Takes a step or a leap. Returns whether it was a step, after which the keys are distinct.
     fn move_on(&mut self, layer: &mut Layer, end: usize, held: usize, recorder: &mut Recorder) -> Result<bool> {
         let (plan, pace) = (self.plan, self.pace);
-        let before = (layer.step, layer.states(), pace.spent());
+        let first_step = layer.step;
+        let states = layer.states();
+        let spent = pace.spent();
+        let was_large = states >= self.leaper.style.least_states;
         let room = pace.memory.saturating_sub(held);
         // A leap that must finish does not pass a stop on.
         if self.leaper.must_finish {
@@ -114,10 +125,14 @@ impl<'a> FrontierSweep<'a> {
         }
         pace.spend(4)?;
         self.look_ahead(layer)?;
+        let is_recording = self.records_large_rows(layer, recorder);
         let is_at_cut = self.mirrors.is_some_and(|mirrors| mirrors.count_at(layer.step) > 0);
-        let images = self.images(layer)?;
+        let images = self.images(layer, recorder)?;
         let next_cut = self.mirrors.and_then(|mirrors| mirrors.next_cut(layer.step));
-        let reach = self.leaper.reach(plan, layer, next_cut.map_or(end, |cut| cut.min(end)), room);
+        let reach = match is_recording {
+            true => None,
+            false => self.leaper.reach(plan, layer, next_cut.map_or(end, |cut| cut.min(end)), room),
+        };
         if reach.is_some() || images.is_some() {
             recorder.forget();
         }
@@ -134,22 +149,46 @@ impl<'a> FrontierSweep<'a> {
             recorder.record(&self.merger.edges, pace.memory / 2);
             (distinct, layer.bytes() + 8 * self.spare.capacity() + self.merger.bytes())
         };
-        let state_steps = distinct * (layer.step - before.0);
+        let state_steps = distinct * (layer.step - first_step);
         self.visited += state_steps as u64;
-        if before.1 >= self.leaper.style.least_states {
-            self.outlook.see_cost((pace.spent() - before.2) as f64 / state_steps as f64);
+        if was_large && !is_recording {
+            self.outlook.see_cost((pace.spent() - spent) as f64 / state_steps as f64);
         }
-        if is_at_cut && before.1 >= self.leaper.style.least_states && distinct as f64 > MERGING_PAYS * before.1 as f64 {
+        if is_at_cut && was_large && distinct as f64 > MERGING_PAYS * states as f64 {
             self.mirrors = None;
         }
         self.report(layer.step, layer.states(), held + bytes);
         Ok(reach.is_none())
     }
 
+    /// Whether a layer that is large enough to leap is to take single steps, so that its rows can be played again.
+    /// That is tried once, for a few rows.
+    fn records_large_rows(&mut self, layer: &Layer, recorder: &Recorder) -> bool {
+        let Recorder { stretch, period, .. } = recorder;
+        let states = layer.states();
+        if self.recording_until.is_none()
+            && states >= self.leaper.style.least_states
+            && stretch.contains(&layer.step)
+            && !self.plan.has_by
+            && RECORDED_BYTES * states * period <= LARGEST_RECORDING.min(self.pace.memory / 4)
+            && self.outlook.is_worth_recording(layer, *period, stretch.end, self.pace.threads())
+        {
+            self.recording_until = Some(layer.step + ROWS_TO_RECORD * period);
+            self.mirrors = None;
+        }
+        self.outlook.is_replaying = self.recording_until.is_some_and(|until| layer.step < until);
+        self.outlook.is_replaying
+    }
+
     /// The images to merge the layer with, if it is at a cut and they are worth their cost.
-    fn images(&mut self, layer: &Layer) -> Result<Option<Images>> {
+    fn images(&mut self, layer: &Layer, recorder: &Recorder) -> Result<Option<Images>> {
         let Some(mirrors) = self.mirrors.filter(|mirrors| mirrors.count_at(layer.step) > 0) else { return Ok(None) };
         let states = layer.states();
+        // Once the rows repeat, small layers do better by being played again.
+        let repeats = recorder.stretch.contains(&layer.step) && layer.step >= recorder.stretch.start + recorder.period;
+        if repeats && states < self.leaper.style.least_states {
+            return Ok(None);
+        }
         let of_all = IMAGE_EFFORT * (states * mirrors.count_at(layer.step)) as f64;
         let rest = self.outlook.forecast(layer).effort;
         let most = if self.spent_on_images + of_all <= IMAGES_SHARE * rest + FIRST_IMAGES {
@@ -158,10 +197,6 @@ impl<'a> FrontierSweep<'a> {
         } else {
             1
         };
-        // Small layers that have stopped growing do better by being played again.
-        if states < self.leaper.style.least_states && layer.step > self.plan.sequence.len() / 4 {
-            return Ok(None);
-        }
         mirrors.images(layer.step, most)
     }
 

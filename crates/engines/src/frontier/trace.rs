@@ -11,8 +11,8 @@ use quadrille_model::sorting::Arranged;
 
 use super::advance::transitions;
 use super::layer::Layer;
-use super::leap::reach::{Invariant, Reach};
 use super::plan::Plan;
+use super::reach::{Invariant, Reach};
 use super::sweep::FrontierSweep;
 use crate::Pace;
 

@@ -17,7 +17,7 @@ use super::helpers;
 use super::layer::Layer;
 use super::mirror::{self, Mirrors};
 use super::plan::Plan;
-use super::saving::{self, Saver};
+use super::saving::{Files, Saver};
 use super::sweep::FrontierSweep;
 use super::trace::{History, Paths};
 use super::values::Values;
@@ -70,8 +70,13 @@ impl<'a> Work<'a> {
             work.choice = saved;
         }
         pace.outlook.set(work.choice.sweeping);
-        let is_long = work.choice.sweeping > WORTH_MIRRORS * work.choice.planning;
-        if is_long && work.boards_needed() == 0 && !question.options.list && !question.options.no_symmetry {
+        // Saved work goes on as it began.
+        let wants_mirrors = match Files::of(question, work.plan(), &work.start(work.plan())) {
+            Some(files) if files.has_mirrored() => true,
+            Some(files) if files.has_plain() => false,
+            _ => work.choice.sweeping > WORTH_MIRRORS * work.choice.planning,
+        };
+        if wants_mirrors && work.boards_needed() == 0 && !question.options.list && !question.options.no_symmetry {
             work.find_symmetries(pace)?;
         }
         Ok(work)
@@ -91,7 +96,7 @@ impl<'a> Work<'a> {
     }
 
     pub fn is_saved(&self, plan: &Plan) -> bool {
-        saving::is_saved(self.question, plan, &self.start(plan))
+        Files::of(self.question, plan, &self.start(plan)).is_some_and(|files| files.has_plain() || files.has_mirrored())
     }
 
     fn has_helpers(&self) -> bool {
@@ -172,7 +177,7 @@ impl<'a> Work<'a> {
         pace: &Pace,
     ) -> Result<Partial> {
         let mut history = (tracing.boards > 0).then(|| History::new(&layer, pace.memory / 3));
-        let mut saver = Saver::new(self.question, plan, &layer);
+        let mut saver = Saver::new(self.question, plan, &layer, mirrors.is_some());
         if let Some(saver) = &saver {
             saver.resume(&mut layer)?;
         }

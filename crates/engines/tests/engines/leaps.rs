@@ -157,3 +157,18 @@ fn the_moduli_are_frozen_because_jobs_refer_to_them() {
     let gaps = |limbs| Residues::new(limbs, 8).moduli.iter().map(|modulus| modulus.gap).join(" ");
     insta::assert_snapshot!([1, 2, 3].map(gaps).join("\n"));
 }
+
+#[test]
+fn a_long_strip_with_large_layers_leaps_and_then_is_played_again() {
+    let text = "[board]\nsize = [6, 150]\n[vars]\nq = 'bool'\n[constraints]\nrule = \"connected([c for c in cells if q[c]], 'edge')\"";
+    planned(text, 0, |question, plan| {
+        let (plain, visited) = plain_sweep(plan, plan.sequence.len(), usize::MAX);
+        let pace = Pace::alone(question);
+        let mut layer = first_layer(question, plan);
+        let mut sweep = FrontierSweep::new(plan, &pace, true);
+        sweep.leaper.style = Style { least_states: 20, steps: Some(2), ..Style::default() };
+        sweep.run(&mut layer, plan.sequence.len(), &mut |_| 0).unwrap();
+        assert_eq!(as_map(&layer), plain.states);
+        assert!(sweep.leaper.bytes > 0 && 4 * sweep.visited < visited, "{} of {visited}", sweep.visited);
+    });
+}

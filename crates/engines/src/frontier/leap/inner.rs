@@ -4,9 +4,9 @@ use quadrille_model::diagnostic::Result;
 
 use super::lanes::Arrows;
 use super::numbering::Numbering;
-use super::reach::Reach;
 use crate::frontier::expand::{BATCH, Expansion};
 use crate::frontier::plan::Plan;
+use crate::frontier::reach::Reach;
 
 pub struct InnerGraph<'p, const W: usize> {
     /// Before each step, and after the last.

@@ -9,8 +9,6 @@ mod lanes;
 mod numbering;
 mod partition;
 mod pool;
-mod ports;
-pub mod reach;
 mod split;
 mod survey;
 
@@ -21,10 +19,10 @@ use super::layer::Layer;
 use super::mirror::Images;
 use super::page::{PAGE_WORDS, Page};
 use super::plan::{Plan, with_words};
+use super::reach::Reach;
 use crate::Pace;
 use partition::{Leap, take};
 use pool::Pool;
-use reach::Reach;
 use survey::{Survey, survey};
 
 /// The most inner parts that a leap should have: so many, and one for so many states.
@@ -74,13 +72,23 @@ pub struct Leaper {
     /// The steps of the last leap, and the size of a group in the next.
     length: usize,
     group_size: f64,
+    /// The step and the states of the last layer that was looked at.
+    last_layer: (usize, f64),
     /// The most bytes that the last leap took.
     pub bytes: usize,
 }
 
 impl Leaper {
     pub fn new(style: Style) -> Leaper {
-        Leaper { style, must_finish: false, free: Vec::new(), length: 1, group_size: 1.0, bytes: 0 }
+        Leaper {
+            style,
+            must_finish: false,
+            free: Vec::new(),
+            length: 1,
+            group_size: 1.0,
+            last_layer: (0, 1.0),
+            bytes: 0,
+        }
     }
 
     /// Gives back the memory that leaps have used.
@@ -91,6 +99,7 @@ impl Leaper {
     /// The steps of the next leap, which ends at `end` at the latest. `None` if a single step suits better.
     pub fn reach(&mut self, plan: &Plan, layer: &Layer, end: usize, room: usize) -> Option<Reach> {
         let states = layer.states() as f64;
+        let (step_before, states_before) = std::mem::replace(&mut self.last_layer, (layer.step, states));
         if states < self.style.least_states as f64 || 4 * layer.width() > PAGE_WORDS {
             return None;
         }
@@ -99,6 +108,10 @@ impl Leaper {
             reaches.truncate(steps);
             return reaches.pop();
         }
+        // The plan's bounds can hide a rapid growth, so the layers themselves are asked too, and leaps lengthen gradually.
+        let growth = (states / states_before).log2() / layer.step.saturating_sub(step_before).max(1) as f64;
+        let longest = if growth > 0.0 { (STATES_GROWTH / growth) as usize } else { MOST_STEPS };
+        reaches.truncate(longest.clamp(1, 2 * self.length + 3));
         let sample = layer.sample((SAMPLE * states.sqrt()) as usize);
         let survey = |length: usize| with_words!(plan.words, survey(plan, &reaches[length - 1], &sample, states));
         let mut most_parts = (states / STATES_FOR_AN_INNER_PART).min(INNER_PARTS);
@@ -158,7 +171,7 @@ impl Leaper {
             threads,
             vectors: self.style.vectors,
             growth: ((states as f64).log2() + choice_bits(plan, reach)) as usize + 2,
-            must_finish: self.must_finish,
+            budget: Some(pace.budget).filter(|_| !self.must_finish),
             pool: &pool,
         };
         let distinct = with_words!(plan.words, take(&leap, layer, pace))?;

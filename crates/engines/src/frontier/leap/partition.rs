@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
 use quadrille_run::machine::{Vectors, prefetch};
 
@@ -9,18 +10,20 @@ use super::inner::InnerGraph;
 use super::lanes::{LANES, Lanes};
 use super::numbering::Numbering;
 use super::pool::{Pool, Shelf};
-use super::ports::{Named, Ports, Sockets};
-use super::reach::Reach;
 use super::split::{Halves, Splitter, key_of};
 use crate::Pace;
 use crate::frontier::layer::Layer;
 use crate::frontier::mirror::Images;
 use crate::frontier::page::Page;
 use crate::frontier::plan::Plan;
+use crate::frontier::ports::{Named, Ports, Sockets};
+use crate::frontier::reach::Reach;
 use crate::frontier::residues::Modulus;
 
 /// A thread forgets its inner graph between two partitions once that is wider than this.
 const WIDEST_KEPT: usize = 1 << 17;
+/// The clock and the memory are looked at after so many arrows.
+const ARROWS_A_CHECK: usize = 1 << 16;
 const AHEAD: usize = 16;
 
 pub struct Leap<'a> {
@@ -33,8 +36,8 @@ pub struct Leap<'a> {
     pub vectors: Vectors,
     /// The counts grow by at most so many bits.
     pub growth: usize,
-    /// Whether the leap goes on to its end when the time is up, so that the layer can be saved.
-    pub must_finish: bool,
+    /// `None` if the leap goes on to its end when the time is up, so that the layer can be saved.
+    pub budget: Option<&'a Budget>,
     pub pool: &'a Pool,
 }
 
@@ -72,7 +75,7 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
     let shelves = || (0..leap.partitions).map(|_| Shelf::default()).collect_vec();
     let mut dealers = (0..leap.threads).map(|_| shelves()).collect_vec();
     let pages = std::mem::take(&mut layer.pages);
-    pace.share(&mut dealers, pages, leap.must_finish, &|shelves, page| shapes.deal(page, shelves))?;
+    pace.share(&mut dealers, pages, leap.budget.is_none(), &|shelves, page| shapes.deal(page, shelves))?;
     let mut partitions: Vec<Vec<Page>> = vec![Vec::new(); leap.partitions];
     for shelves in dealers {
         for (partition, shelf) in partitions.iter_mut().zip(shelves) {
@@ -82,7 +85,7 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
     // The largest are taken first, so that the threads end together.
     partitions.sort_unstable_by_key(Vec::len);
     let mut workers = (0..leap.threads).map(|_| Worker::new(shapes)).collect_vec();
-    pace.share(&mut workers, partitions, leap.must_finish, &|worker, pages| worker.take(pages))?;
+    pace.share(&mut workers, partitions, leap.budget.is_none(), &|worker, pages| worker.take(pages))?;
 
     let mut distinct = 0;
     let mut bits = 0;
@@ -186,22 +189,22 @@ impl<'a, const W: usize> Worker<'a, W> {
 
     /// Takes a partition through the steps. Returns the effort.
     fn take(&mut self, pages: Vec<Page>) -> Result<u64> {
-        let pool = self.shapes.leap.pool;
+        let Leap { pool, budget, .. } = *self.shapes.leap;
         if self.graph.widest() > WIDEST_KEPT {
             self.graph.clear();
         }
         let states = pages.iter().map(|page| page.len()).sum::<usize>() / (W + self.shapes.dealt);
-        let lists = 3 * size_of::<Member>() * states + self.outer_parts.bytes() + self.lanes.bytes();
+        let lists = 3 * size_of::<Member>() * states + self.outer_parts.bytes();
         let mut claimed = self.claimed;
-        let mut claim = |graph: usize| {
-            let more = (lists + graph).saturating_sub(claimed);
+        let mut claim = |graph_and_lanes: usize| {
+            let more = (lists + graph_and_lanes).saturating_sub(claimed);
             claimed += more;
-            pool.claim(more)
+            pool.claim(more).and_then(|()| budget.map_or(Ok(()), Budget::check))
         };
-        claim(self.graph.bytes())?;
+        claim(self.graph.bytes() + self.lanes.bytes())?;
         self.rank(&pages);
-        let expanded = self.graph.complete(&mut claim)?;
-        self.claimed = claimed;
+        let expanded = self.graph.complete(&mut |graph| claim(graph + self.lanes.bytes()))?;
+        let graph_bytes = self.graph.bytes();
 
         let (order, ends) = self.sort();
         let ranks = self.graph.widest();
@@ -210,10 +213,15 @@ impl<'a, const W: usize> Worker<'a, W> {
         for (groups, end) in order.chunks(LANES).zip(ends) {
             self.lanes.clear(ranks);
             self.load(start..end, &pages);
-            followed += self.lanes.follow(&self.graph.arrows);
+            let arrows = self.lanes.follow(&self.graph.arrows);
+            if (followed + arrows) / ARROWS_A_CHECK > followed / ARROWS_A_CHECK {
+                claim(graph_bytes + self.lanes.bytes())?;
+            }
+            followed += arrows;
             self.write(groups)?;
             start = end;
         }
+        self.claimed = claimed;
         pages.into_iter().for_each(|page| pool.give_back(page));
         let each = 16 + self.shapes.after + 20 * self.shapes.splitter.ports.len();
         Ok((states * each / 64 + expanded / 4 + followed * (4 + self.shapes.after) / 100) as u64)

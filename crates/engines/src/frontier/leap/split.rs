@@ -4,10 +4,10 @@ use std::array::from_fn;
 
 use quadrille_run::machine::{InstructionSet, Vectors};
 
-use super::ports::Ports;
-use super::reach::Reach;
 use crate::frontier::expand::hash;
 use crate::frontier::plan::Plan;
+use crate::frontier::ports::Ports;
+use crate::frontier::reach::Reach;
 
 pub struct Splitter<'p, const W: usize> {
     outer_mask: [u64; W],

@@ -3,9 +3,9 @@
 use quadrille_run::machine::Vectors;
 
 use super::numbering::Numbering;
-use super::reach::Reach;
 use super::split::{Halves, Splitter};
 use crate::frontier::plan::Plan;
+use crate::frontier::reach::Reach;
 
 pub struct Survey {
     /// How many distinct inner parts there are.

@@ -9,7 +9,7 @@ use std::array::from_fn;
 
 use quadrille_model::ir::Rule;
 
-use crate::frontier::links::{Labels, Position};
+use super::links::{Labels, Position};
 
 /// No node has this label, since position 0 has the flags.
 const PORT: u64 = 2;

@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
+use super::links::{Event, Labels};
+use super::plan::{Field, Plan};
 use super::ports::{self, Ports};
-use crate::frontier::links::{Event, Labels};
-use crate::frontier::plan::{Field, Plan};
 
 #[derive(Clone)]
 pub struct Reach {
