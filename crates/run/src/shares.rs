@@ -1,8 +1,8 @@
 //! How a race's time is shared, by what the racers report. Every number that decides it is in this file.
 //!
 //! A racer that is expected to end soon is the *favourite*, and gets nearly all the time. Until there is one, the
-//! time goes to SAT, which cannot tell when it will end. "Soon" grows with the time that SAT has had. So SAT has used only a
-//! fraction of the favourite's time when it gives way, and a slow estimator costs SAT only a fraction of its own.
+//! time goes to SAT, which cannot tell when it will end. "Soon" grows with the time that SAT has had. So SAT has used
+//! only a fraction of the favourite's time when it gives way, and a slow engine costs SAT only a fraction of its own.
 
 /// A racer ends soon if it needs less than this many times what SAT has used, and [`QUICK`] more.
 const PATIENCE: f64 = 4.0;

@@ -8,7 +8,7 @@ use super::advance::Merger;
 use super::layer::Layer;
 use super::leap::{Leaper, Style};
 use super::mirror::{Images, Mirrors};
-use super::outlook::{Outlook, TRIAL_LAYER, effort_of_a_state};
+use super::outlook::{Forecast, Outlook, TRIAL_LAYER, effort_of_a_state};
 use super::plan::Plan;
 use super::replay::{Recorder, Recording};
 use crate::Pace;
@@ -237,24 +237,21 @@ impl<'a> FrontierSweep<'a> {
         if layer.states() >= TRIAL_LAYER || 8 * layer.step > self.plan.sequence.len() {
             self.pace.outlook.set(forecast.effort);
         }
-        // Other engines are at work, so there is no call to fill the memory in vain.
-        if layer.states() > TELLING_STATES && forecast.states > self.pace.memory as f64 {
-            return Err(Error::stopped(
-                Stop::SizeLimit,
-                format!("the frontier will outgrow {} MB", self.pace.memory >> 20),
-            ));
-        }
-        Ok(())
+        if self.is_bound_to_outgrow(&forecast) { Err(out_of_room()) } else { Ok(()) }
+    }
+
+    /// While other engines are at work, there is no call to fill the memory in vain.
+    fn is_bound_to_outgrow(&self, forecast: &Forecast) -> bool {
+        self.pace.is_racing() && self.outlook.states() > TELLING_STATES && forecast.states > self.pace.memory as f64
     }
 
     /// Adds to a stop how far the sweep has got, and what the rest would need.
     fn explain(&self, mut stop: Error, layer: &Layer) -> Error {
-        if matches!(stop.stop(), Some(Stop::Memory)) {
-            stop = Error::stopped(Stop::Memory, format!("the frontier outgrew {} MB", self.pace.memory >> 20));
-        } else if matches!(stop.stop(), Some(Stop::SizeLimit)) {
-            stop = Error::stopped(Stop::Memory, stop.message());
-        }
         let forecast = self.outlook.forecast(layer);
+        if stop.stop() == Some(Stop::Memory) {
+            let outgrew = if self.is_bound_to_outgrow(&forecast) { "was going to outgrow" } else { "outgrew" };
+            stop = Error::stopped(Stop::Memory, format!("the frontier {outgrew} {} MB", self.pace.memory >> 20));
+        }
         let time = amounts::time(self.pace.seconds_for(forecast.effort));
         let least = if stop.stop() == Some(Stop::Memory) { self.pace.memory as f64 } else { 0.0 };
         let size = amounts::size(1.5 * forecast.bytes.max(least));
