@@ -128,7 +128,7 @@ impl<'r, 'q> Racer<'_, 'r, 'q> {
         incumbent
     }
 
-    /// How many threads the racer may use in this time slice.
+    /// How many threads the racer may use in this time slice. Between two slices, that is none.
     pub fn threads(&self) -> usize {
         lock(&self.slice).threads
     }
@@ -178,6 +178,7 @@ impl<'r, 'q> Racer<'_, 'r, 'q> {
     /// Ends the time slice. The racer wants another if it names a prospect.
     fn leave(&self, spent: u64, prospect: Option<Prospect>) -> MutexGuard<'_, Scheduler> {
         let seconds = lock(&self.slice).began.elapsed().as_secs_f64();
+        lock(&self.slice).threads = 0;
         let mut scheduler = lock(&self.race.scheduler);
         scheduler.leave(self.number, Report { seconds, spent, prospect }, self.race.times());
         scheduler

@@ -19,7 +19,7 @@ const FAIR_TRIAL: f64 = 0.02;
 const DISCOUNT: f64 = 0.42;
 const LEAST_SHARE: f64 = 0.004;
 /// The share of an engine that is made for the model's form is this many times as large. Its searches often end early.
-const SPECIALIST: f64 = 2.5;
+const SPECIALIST: f64 = 2.0;
 /// A share that is given in advance is at most this many times the usual one.
 const MOST_ADVANCE: f64 = 200.0;
 /// A time limit matters only once this part of it has passed. A racer then ends soon if it needs only this part of the rest.
@@ -98,7 +98,7 @@ impl Role {
             Role::Favourite =>                    [1.0,     1.0,  1.0],
             Role::Unknown =>                      [0.1,     1.0,  1.0],
             Role::Preparing =>                    [0.08,    0.15, 0.15],
-            Role::Estimating =>                   [0.2,     0.35, 0.2],
+            Role::Estimating =>                   [0.15,    0.5,  0.2],
             Role::Helps(Help::Boards) =>          [0.03,    0.08, 2.5],
             Role::Helps(Help::StaleBoards) =>     [0.01,    0.02, 1.6],
             Role::Helps(Help::Bounds) =>          [0.01,    0.03, 0.35],

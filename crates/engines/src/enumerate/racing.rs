@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::Duration;
 
 use dashu_int::UBig;
 
@@ -19,6 +20,7 @@ use crate::counter::{self, Counts};
 const SUBTREES_FOR_A_THREAD: usize = 256;
 const LEAST_FOR_A_THREAD: usize = 16;
 const QUICK_PLANNING: u64 = 1 << 15;
+const REST: Duration = Duration::from_millis(1);
 /// The least effort for each solution that is visited.
 const LEAF_EFFORT: f64 = 0.5;
 /// The most that a list is expected to need, beside its effort so far.
@@ -61,8 +63,8 @@ struct Crew<'c, 'l, 'r, 'q> {
     subtrees: Vec<Subtree>,
     next: AtomicUsize,
     progress: Mutex<Progress>,
-    /// How many threads may begin a further subtree.
-    threads: AtomicUsize,
+    /// Whether the racer's own thread has found no more to do, and waits for the others.
+    is_draining: AtomicBool,
     is_over: AtomicBool,
 }
 
@@ -71,7 +73,7 @@ struct Member<'m, 'c, 'l, 'r, 'q> {
     counter: Counter<'c>,
     /// The effort of the solutions that it has listed since its last beat.
     listing: f64,
-    /// What only the racer's own thread does after a beat.
+    /// The racer's own thread then reports to the race, and any other waits while it is not wanted.
     after_beat: &'m mut dyn FnMut() -> Result<()>,
 }
 
@@ -117,13 +119,21 @@ impl Crew<'_, '_, '_, '_> {
         self.progress.lock().expect("no thread panics")
     }
 
-    /// Walks subtrees for as long as there are any, and the thread of this number is wanted.
-    fn work(&self, number: usize, after_beat: &mut dyn FnMut() -> Result<()>) {
+    /// A subtree may take for ever, so a further thread rests in the middle of one while the race has no room for it.
+    fn rest_unless_wanted(&self, number: usize) -> Result<()> {
+        while self.racer.threads() <= number && !self.is_draining.load(Relaxed) {
+            std::thread::sleep(REST);
+            self.racer.budget().check()?;
+        }
+        Ok(())
+    }
+
+    /// Walks subtrees for as long as there are any.
+    fn work(&self, after_beat: &mut dyn FnMut() -> Result<()>) {
         let mut walker = Walker::new(&self.work.tree);
         let mut member = Member { crew: self, counter: Counter::new(self.work), listing: 0.0, after_beat };
         let mut ended = Ok(());
         while ended.is_ok()
-            && number < self.threads.load(Relaxed)
             && let Some(subtree) = self.subtrees.get(self.next.fetch_add(1, Relaxed))
         {
             ended = walker.walk(subtree, &mut member);
@@ -158,12 +168,12 @@ pub fn count(work: &Subtrees, racer: &Racer, pace: &Pace) -> Result<Finish> {
         subtrees,
         next: AtomicUsize::new(0),
         progress: Mutex::default(),
-        threads: AtomicUsize::new(1),
+        is_draining: AtomicBool::new(false),
         is_over: AtomicBool::new(false),
     };
     std::thread::scope(|scope| {
-        let mut others: Vec<Option<std::thread::ScopedJoinHandle<()>>> = Vec::new();
-        crew.work(0, &mut || {
+        let mut threads = 1;
+        crew.work(&mut || {
             let mut progress = crew.progress();
             let effort = std::mem::take(&mut progress.untold);
             let outlook = progress.outlook(options.limit);
@@ -179,19 +189,16 @@ pub fn count(work: &Subtrees, racer: &Racer, pace: &Pace) -> Result<Finish> {
             let most = if options.list { LIST_OUTLOOK * pace.spent() as f64 } else { f64::INFINITY };
             pace.outlook.set(outlook.max(LEAF_EFFORT * unvisited / work.tree.symmetries.order() as f64).min(most));
             pace.spend(effort)?;
-            let threads = pace.threads();
-            crew.threads.store(threads, Relaxed);
-            others.resize_with(others.len().max(threads - 1), || None);
-            for (other, number) in others.iter_mut().zip(1..threads) {
-                if other.as_ref().is_none_or(|other| other.is_finished())
-                    && crew.next.load(Relaxed) < crew.subtrees.len()
-                {
-                    let thread = std::thread::Builder::new().stack_size(STACK);
-                    *other = thread.spawn_scoped(scope, move || crew.work(number, &mut || Ok(()))).ok();
-                }
+            while threads < pace.threads() {
+                let number = threads;
+                let further = move || crew.work(&mut || crew.rest_unless_wanted(number));
+                // The others do the share of a thread that cannot be started.
+                let _ = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, further);
+                threads += 1;
             }
             Ok(())
         });
+        crew.is_draining.store(true, Relaxed);
     });
     let mut progress = std::mem::take(&mut *crew.progress());
     let ended = match progress.error.take() {

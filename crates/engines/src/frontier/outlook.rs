@@ -21,6 +21,9 @@ const UNCACHED: f64 = 1.6;
 const STEADY: f64 = 0.05;
 /// What each further thread adds to the speed of a leap.
 const FURTHER_THREAD: f64 = 0.7;
+/// The proportion is taken to rise as much again as it has in this last part of the steps, unless it has slowed in this.
+const RISING: f64 = 0.25;
+const RISING_LATELY: f64 = 0.12;
 /// So many of the steps to come are looked at.
 const SAMPLES: usize = 200;
 /// No layer is taken to have more bits than this, so that the sums stay finite.
@@ -120,14 +123,17 @@ impl<'a> Outlook<'a> {
         let widths = &self.plan.widths;
         let ratio_at = |peak: &(usize, f64, f64)| (peak.1.max(1.0) / peak.2.max(1.0)).min(1.0);
         let ratio = self.peaks.last().map_or(1.0, ratio_at);
-        let earlier = self.peaks.partition_point(|peak| 4 * peak.0 < 3 * layer.step);
-        let rise = self.peaks.get(earlier).map_or(0.0, |peak| (ratio - ratio_at(peak)).max(0.0));
-        // Where the bound has begun to fall, the states may not have.
-        let width = layer.step.checked_sub(1).map_or(1.0, |before| widths[before].max(1.0));
-        let ratio = (ratio + rise).max((self.states as f64).log2() / width).min(1.0);
+        let rise_in = |part: f64| {
+            let earlier = self.peaks.partition_point(|peak| (peak.0 as f64) < (1.0 - part) * layer.step as f64);
+            self.peaks.get(earlier).map_or(0.0, |peak| (ratio - ratio_at(peak)).max(0.0))
+        };
+        let rise = rise_in(RISING).min(rise_in(RISING_LATELY) * RISING / RISING_LATELY);
+        // Where the bound has begun to fall for good, the states may not have.
+        let stride = ((widths.len() - layer.step) / SAMPLES) | 1;
+        let widest = widths[layer.step.saturating_sub(1)..].iter().step_by(stride).copied().fold(1.0, f64::max);
+        let ratio = (ratio + rise).max((self.states as f64).log2() / widest).min(1.0);
 
         let worked_out = effort_of_a_state(self.plan);
-        let stride = ((widths.len() - layer.step) / SAMPLES) | 1;
         let mut forecast = Forecast { effort: 0.0, states: self.states as f64, bytes: layer.bytes() as f64 };
         for step in (layer.step..widths.len()).step_by(stride) {
             let states = (ratio * widths[step]).min(MOST_BITS).exp2();

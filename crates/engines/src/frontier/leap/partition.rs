@@ -84,12 +84,15 @@ pub fn take<const W: usize>(leap: &Leap, layer: &mut Layer, pace: &Pace) -> Resu
     }
     // The largest are taken first, so that the threads end together.
     partitions.sort_unstable_by_key(Vec::len);
-    let mut workers = (0..leap.threads).map(|_| Worker::new(shapes)).collect_vec();
-    pace.share(&mut workers, partitions, leap.budget.is_none(), &|worker, pages| worker.take(pages))?;
+    // Each thread makes its own worker. Made side by side, their small lists would share cache lines.
+    let mut workers: Vec<Option<Box<Worker<W>>>> = (0..leap.threads).map(|_| None).collect();
+    pace.share(&mut workers, partitions, leap.budget.is_none(), &|worker, pages| {
+        worker.get_or_insert_with(|| Box::new(Worker::new(shapes))).take(pages)
+    })?;
 
     let mut distinct = 0;
     let mut bits = 0;
-    for worker in workers {
+    for worker in workers.into_iter().flatten() {
         let top = worker.tops[scores..].iter().enumerate().rfind(|top| *top.1 != 0);
         bits = bits.max(top.map_or(0, |(limb, top)| 64 * (limb + 1) - top.leading_zeros() as usize));
         distinct += worker.states;
