@@ -5,9 +5,9 @@
 //! only a fraction of the favourite's time when it gives way, and a slow engine costs SAT only a fraction of its own.
 
 /// A racer ends soon if it needs less than this many times what SAT has used, and [`QUICK`] more.
-const PATIENCE: f64 = 4.0;
+const PATIENCE: f64 = 4.5;
 /// In seconds, as are the other times here.
-const QUICK: f64 = 0.05;
+const QUICK: f64 = 0.15;
 /// In a sweep, the last winner ends soon if it needs less than this many times its last time.
 const GROWTH_IN_A_SWEEP: f64 = 30.0;
 /// A racer that needs longer than this leaves, unless it runs alone. It is about thirty years.
@@ -35,7 +35,7 @@ pub const FREE_NODES: usize = 12_000;
 /// What a loose relaxation is charged before it begins.
 const LOOSE_START: f64 = 0.03;
 /// A racer that only helps has to be set up first, which a quick question should not wait for.
-pub const HELPERS_DELAY: f64 = 0.15;
+pub const HELPERS_DELAY: f64 = 0.2;
 /// How long the last winner of a sweep has to itself.
 pub const HEAD_START: f64 = 0.02;
 
@@ -98,7 +98,7 @@ impl Role {
             Role::Favourite =>                    [1.0,     1.0,  1.0],
             Role::Unknown =>                      [0.1,     1.0,  1.0],
             Role::Preparing =>                    [0.08,    0.15, 0.15],
-            Role::Estimating =>                   [0.15,    0.5,  0.2],
+            Role::Estimating =>                   [0.15,    0.35, 0.2],
             Role::Helps(Help::Boards) =>          [0.03,    0.08, 2.5],
             Role::Helps(Help::StaleBoards) =>     [0.01,    0.02, 1.6],
             Role::Helps(Help::Bounds) =>          [0.01,    0.03, 0.35],

@@ -24,6 +24,8 @@ const FURTHER_THREAD: f64 = 0.7;
 /// The proportion is taken to rise as much again as it has in this last part of the steps, unless it has slowed in this.
 const RISING: f64 = 0.25;
 const RISING_LATELY: f64 = 0.12;
+/// If no rows repeat, it does not settle, and is taken to rise this many times as much.
+const UNSETTLED: f64 = 1.4;
 /// So many of the steps to come are looked at.
 const SAMPLES: usize = 200;
 /// No layer is taken to have more bits than this, so that the sums stay finite.
@@ -56,6 +58,7 @@ pub struct Forecast {
 
 pub struct Outlook<'a> {
     plan: &'a Plan,
+    has_repeats: bool,
     played: Range<usize>,
     /// A layer of so many states leaps, unless its rows are being played again all the same.
     leaping: f64,
@@ -70,9 +73,12 @@ pub struct Outlook<'a> {
 
 impl<'a> Outlook<'a> {
     pub fn new(plan: &'a Plan, replays: bool) -> Outlook<'a> {
-        let played = if replays && !plan.has_by { likely_played(&plan.sequence) } else { 0..0 };
+        let repeats = likely_played(&plan.sequence);
+        let has_repeats = !repeats.is_empty();
+        let played = if replays && !plan.has_by { repeats } else { 0..0 };
         Outlook {
             plan,
+            has_repeats,
             played,
             leaping: Style::default().least_states as f64,
             is_replaying: false,
@@ -127,7 +133,10 @@ impl<'a> Outlook<'a> {
             let earlier = self.peaks.partition_point(|peak| (peak.0 as f64) < (1.0 - part) * layer.step as f64);
             self.peaks.get(earlier).map_or(0.0, |peak| (ratio - ratio_at(peak)).max(0.0))
         };
-        let rise = rise_in(RISING).min(rise_in(RISING_LATELY) * RISING / RISING_LATELY);
+        let rise = match self.has_repeats {
+            true => rise_in(RISING).min(rise_in(RISING_LATELY) * RISING / RISING_LATELY),
+            false => rise_in(RISING) * UNSETTLED,
+        };
         // Where the bound has begun to fall for good, the states may not have.
         let stride = ((widths.len() - layer.step) / SAMPLES) | 1;
         let widest = widths[layer.step.saturating_sub(1)..].iter().step_by(stride).copied().fold(1.0, f64::max);
