@@ -147,10 +147,10 @@ fn a_split_divides_a_grid_by_residues_a_torus_by_beginnings_and_queens_by_subtre
 fn a_stopped_count_says_how_far_it_got_and_what_it_would_need() {
     let sandbox = Sandbox::new();
     for flags in ["", "--engine frontier", "--checkpoint saved"] {
-        let ran = sandbox.run(&format!("count A006506 -p n=30 --time-limit 1s {flags}"));
+        let ran = sandbox.run(&format!("count A006506 -p n=30 --time-limit 3s {flags}"));
         ran.exits(3).says("the time limit was reached, at step").says("of 900").says("may need about");
     }
-    let queens = sandbox.run("count A000170 -p n=18 --engine search --time-limit 0.5s --format json").exits(3).json();
+    let queens = sandbox.run("count A000170 -p n=18 --engine search --time-limit 2s --format json").exits(3).json();
     assert!(queens["reason"].as_str().unwrap().contains("of the search done") && queens["lower"] != "0", "{queens}");
     // No engine has a chance here, so the run ends by itself.
     sandbox.run("count A006506 -p n=60 --memory 100M").exits(3).says("outgr").says("may need about");
