@@ -20,6 +20,7 @@ use crate::counter::{self, Counts};
 const SUBTREES_FOR_A_THREAD: usize = 256;
 const LEAST_FOR_A_THREAD: usize = 16;
 const QUICK_PLANNING: u64 = 1 << 15;
+/// How long a further thread sleeps before it asks again whether it is wanted.
 const REST: Duration = Duration::from_millis(1);
 /// The least effort for each solution that is visited.
 const LEAF_EFFORT: f64 = 0.5;

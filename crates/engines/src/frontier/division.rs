@@ -48,7 +48,7 @@ fn step_and_merge(sweep: &mut FrontierSweep, layer: &mut Layer, mirrors: Option<
     Ok(())
 }
 
-/// Hands `then` a function that tells what a state of `layer` still remembers at the horizon.
+/// Hands `then` a function that tells what a state after `step` steps still remembers at the horizon.
 fn with_beginnings<T>(work: &Work, step: usize, then: impl FnOnce(&dyn Fn(&[u64]) -> Vec<u64>) -> T) -> T {
     let reach = Reach::over(work.plan(), step..horizon(work, step));
     let invariant = Invariant::new(&reach, work.plan());

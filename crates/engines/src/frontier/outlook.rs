@@ -39,7 +39,7 @@ pub fn effort_of_a_state(plan: &Plan) -> f64 {
 /// A trial sweep ends at a layer of this many states. Smaller ones say little of what is to come.
 pub const TRIAL_LAYER: usize = 3000;
 
-/// The same in a step that is played again.
+/// The effort of a state in a step that is played again, with so many states and so many words in a count.
 fn replayed(states: f64, limbs: f64) -> f64 {
     (REPLAYED + WORD * limbs) * if states * limbs > CACHED_WORDS { UNCACHED } else { 1.0 }
 }
