@@ -107,3 +107,17 @@ fn helpers_that_only_name_a_reason_change_no_count_on_a_long_strip() {
     );
     assert_eq!(direct, guessed);
 }
+
+#[test]
+fn refined_plans_are_frozen_because_layers_and_jobs_refer_to_them() {
+    let digests = RUNNING.map(|(range, rule)| {
+        let text = format!("[params]\nn = 30\n[vars]\n'a[range(n)]' = '{range}'\n[constraints]\nrule = '{rule}'");
+        ask(&text, |question| {
+            let instance = question.instance().unwrap();
+            let pace = Pace::alone(question);
+            let refined = order(question, 0).refined(&Domains::new(instance, &pace).unwrap());
+            Plan::new(instance, refined, &pace).unwrap().digest()
+        })
+    });
+    insta::assert_snapshot!(digests.join("\n"));
+}
