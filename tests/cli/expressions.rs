@@ -15,6 +15,11 @@ fn constants_mean_what_they_do_in_python() {
         "[a * b for a, b in zip([1, 2], [3, 4])] == [3, 8] and [i for i, _ in enumerate([7, 7])] == [0, 1]",
         "len([c for c in combinations(range(4), 2)]) == 6 and gcd(12, -18) == 6 and is_prime(97) and next_prime(7) == 11",
         "sum([]) == 0 and all([]) and not any([])",
+        "(6 & 3, 6 | 3, 6 ^ 3, ~6, -7 & 12, -7 | 12, -7 ^ 12) == (2, 7, 5, -7, 8, -3, -11)",
+        "(1 << 2 + 1, -7 >> 1, 5 >> 100, 0 << 100, 1 | 2 ^ 3 & 4 << 1, -~3) == (8, -4, 0, 0, 3, 4) and 5 & 4 == 4",
+        "(bit_count(0), bit_count(11), bit_count(-11), comb(5, 2), comb(2, 5), comb(66, 33)) == (0, 3, 3, 10, 0, 7219428434016265740)",
+        "tuple(range(2)) == (0, 1) and list((1, 2)) == [1, 2] and tuple(i for i in [3]) == (3,) and list() == []",
+        "product([0, 1], repeat=2) == [(0, 0), (0, 1), (1, 0), (1, 1)] and product([1], [2], repeat = 0) == [()]",
     ] {
         holds(ONE, fact);
     }
@@ -35,9 +40,32 @@ fn bad_divisions_and_powers_are_refused() {
 }
 
 #[test]
+fn bit_operators_take_variables() {
+    // The numbers of solutions are from Python.
+    for (fact, count) in
+        [("a & b == 4", "33"), ("a | b == -3", "29"), ("a ^ b > 9", "45"), ("bit_count(a) == ~b >> 1", "26")]
+    {
+        let model = format!("[scalars]\na = '-9..9'\nb = '-5..12'\n[constraints]\nrule = '{fact}'");
+        assert_eq!(value("count --engine sat", &model), count, "{fact}");
+        assert_eq!(value("count --engine frontier", &model), count, "{fact}");
+    }
+}
+
+#[test]
+fn slips_with_bits_and_repeats_are_refused() {
+    refuses(&rule(ONE, "~q[0, 0]"), "write `not`");
+    refuses(&rule(ONE, "1 << q[0, 0]"), "constant");
+    refuses(&rule(ONE, "1 << -1"), "negative");
+    refuses(&rule(ONE, "1 << 63"), "overflow");
+    refuses(&rule(ONE, "comb(67, 33)"), "overflow");
+    refuses(&rule(ONE, "len(zip([1], repeat=2))"), "last argument of `product`");
+    refuses(&rule(ONE, "len(product([0, 1], repeat=10 ** 12))"), "limit");
+}
+
+#[test]
 fn a_range_is_neither_joined_nor_repeated() {
     for slip in ["range(3) * 2", "2 * range(3)", "range(2) + [1]", "rays((0, 0), 'rook')[0] + range(2)"] {
-        refuses(&rule(TWO, &format!("len({slip}) > 0")), "[i for i in range(...)]");
+        refuses(&rule(TWO, &format!("len({slip}) > 0")), "list(range(...))");
     }
     holds(TWO, "[i for i in range(2)] * 2 == [0, 1, 0, 1] and len(rays((0, 0), 'rook')[0] * 2) == 2");
 }
@@ -84,7 +112,6 @@ fn nesting_is_capped() {
 
 #[test]
 fn common_slips_are_told_what_to_write() {
-    refuses(&rule(ONE, "2 ^ 3"), "**");
     refuses(&rule(ONE, "q[0, 0] = 1"), "==");
     refuses(&rule(ONE, "q[0, 0] && True"), "`and`");
     refuses(&rule(ONE, "moves((0, 0), ‘king’)"), "straight");

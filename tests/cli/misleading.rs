@@ -123,7 +123,6 @@ fn fixed_words_take_any_letter_case() {
 #[test]
 fn a_message_names_the_real_cause() {
     refuses(&rule("size = 2\nwrap = 'klein'", "True"), "Klein bottles, are not supported");
-    refuses(&rule("size = 2", "q[0, 0] ^ q[1, 0]"), "`!=` for the exclusive or");
     for line in ["size =\u{a0}2", "size\u{a0}= 2", "\u{a0}size = 2", "size = 2\u{a0}"] {
         refuses(&rule(line, "True"), "no-break space");
     }

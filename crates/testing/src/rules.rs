@@ -77,6 +77,10 @@ impl Writer<'_> {
             "(N or N)",
             "B",
             "(1000 * N + 37 * N)",
+            "(N & N)",
+            "(q[C] ^ N | K)",
+            "((N << 1) + (N >> 1))",
+            "bit_count(N)",
         ];
         self.fill(if depth == 0 { &leaves } else { &forms }, depth)
     }

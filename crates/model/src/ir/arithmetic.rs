@@ -69,6 +69,39 @@ impl Graph {
         }
     }
 
+    /// How many binary digits a number may have, before all are like its sign.
+    fn digits_needed(&self, number: &Linear) -> u32 {
+        let (low, high) = self.bounds(number);
+        Wide::BITS - high.max(!low).leading_zeros()
+    }
+
+    /// A binary digit, in two's complement.
+    fn digit(&mut self, number: &Linear, place: u32) -> Bit {
+        if place >= self.digits_needed(number) {
+            return self.at_most(number, -1);
+        }
+        let shifted = self.quotient(number, 1 << place);
+        let digit = self.remainder(&shifted, 2);
+        self.at_least(&digit, 1)
+    }
+
+    /// Python's `&`, `|` or `^`: the number whose digits are those of `a` and `b`, combined.
+    pub fn digitwise(&mut self, a: &Linear, b: &Linear, combine: fn(&mut Graph, [Bit; 2]) -> Bit) -> Linear {
+        let sign_place = self.digits_needed(a).max(self.digits_needed(b));
+        let mut parts = Vec::new();
+        for place in 0..=sign_place {
+            let digits = [self.digit(a, place), self.digit(b, place)];
+            let weight = if place == sign_place { -(1 << place) } else { 1 << place };
+            parts.push(&Linear::from(combine(self, digits)) * weight);
+        }
+        Linear::sum(parts)
+    }
+
+    /// How many binary digits are 1, in a number that is not negative.
+    pub fn ones(&mut self, number: &Linear) -> Linear {
+        Linear::count((0..self.digits_needed(number)).map(|place| self.digit(number, place)))
+    }
+
     /// The greatest of one or more numbers.
     pub fn max(&mut self, mut operands: Vec<Linear>) -> Linear {
         if let Some(bits) = operands.iter().map(Linear::as_bit).collect::<Option<Vec<Bit>>>() {

@@ -61,14 +61,18 @@ impl Graph {
     pub fn equals(&mut self, sum: &Linear, value: Wide) -> Bit {
         let (low, high) = self.bounds(sum);
         let stride = sum.stride();
-        if value < low || value > high || stride == 0 || (value - sum.offset) % stride != 0 {
+        if value < low || value > high || stride == 0 || (stride > 1 && (value - sum.offset) % stride != 0) {
             return Bit::constant(stride == 0 && value == low);
         }
         match *sum.terms() {
             [(Atom::Bit(a), f), (Atom::Bit(b), g)] if f == -g && value == sum.offset => !self.odd([a, b]),
             [(Atom::Number(_), first)] | [(Atom::Number(_), first), (Atom::Number(_), _)] => {
-                let divisor = stride * first.signum();
-                self.intern(Gate::Zero(&sum.map_factors(|factor| factor / divisor, (sum.offset - value) / divisor)))
+                let lowest_terms = match stride * first.signum() {
+                    1 => sum + -value,
+                    -1 => &-sum + value,
+                    divisor => sum.map_factors(|factor| factor / divisor, (sum.offset - value) / divisor),
+                };
+                self.intern(Gate::Zero(&lowest_terms))
             }
             _ => {
                 let sides = [self.at_least(sum, value), self.at_most(sum, value)];

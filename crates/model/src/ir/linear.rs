@@ -87,7 +87,11 @@ impl Linear {
 
     /// The greatest common divisor of the factors.
     pub fn stride(&self) -> Wide {
-        self.terms.iter().fold(0, |stride, term| if stride == 1 { 1 } else { gcd(stride, term.1) })
+        self.terms.iter().fold(0, |stride, term| match stride {
+            0 => term.1.abs(),
+            1 => 1,
+            _ => gcd(stride, term.1),
+        })
     }
 
     /// The sum with each factor changed, and a new constant.
@@ -138,7 +142,10 @@ impl Sub for &Linear {
     fn sub(self, other: &Linear) -> Linear {
         match other.as_constant() {
             Some(constant) => self + -constant,
-            None => Linear::sum([self.clone(), -other]),
+            None => {
+                let taken = other.terms.iter().map(|&(atom, factor)| (atom, -factor));
+                Linear::new(self.terms.iter().copied().chain(taken).collect(), self.offset - other.offset)
+            }
         }
     }
 }

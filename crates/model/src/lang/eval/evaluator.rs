@@ -203,6 +203,8 @@ impl<'a> Evaluator<'a> {
                 Ok(if matches!(form, Form::Tuple(_)) { Value::Tuple(parts) } else { Value::List(parts) })
             }
             Form::Negate(operand) => self.eval(operand).and_then(|value| self.negate(&value)),
+            Form::Invert(operand) => self.eval(operand).and_then(|value| self.invert(&value)),
+            Form::Repeat(_) => unreachable!("binding leaves this only where `product` reads it"),
             Form::Not(operand) => Ok((!self.condition(operand)?).into()),
             Form::Arithmetic(first, rest) => self.chain(first, rest),
             Form::Compare(first, rest) => self.comparisons(first, rest).map(Value::from),

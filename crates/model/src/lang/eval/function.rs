@@ -67,6 +67,7 @@ impl Compiler<'_> {
                 }
             },
             Form::Negate(operand) => self.unary(operand, i64::checked_neg)?,
+            Form::Invert(operand) => self.unary(operand, |value| Some(!value))?,
             Form::Not(operand) => self.unary(operand, |value| Some((value == 0).into()))?,
             Form::Arithmetic(first, rest) => {
                 let first = self.compile(first)?;

@@ -48,11 +48,15 @@ pub enum Builtin {
     Product,
     Permutations,
     Mean,
+    BitCount,
+    Comb,
+    Tuple,
+    List,
 }
 
 impl Builtin {
     /// Each name, with the least and greatest number of arguments.
-    pub const ALL: [(&str, Builtin, usize, usize); 33] = [
+    pub const ALL: [(&str, Builtin, usize, usize); 37] = [
         ("abs", Builtin::Abs, 1, 1),
         ("min", Builtin::Min, 1, usize::MAX),
         ("max", Builtin::Max, 1, usize::MAX),
@@ -86,6 +90,10 @@ impl Builtin {
         ("product", Builtin::Product, 0, usize::MAX),
         ("permutations", Builtin::Permutations, 1, 2),
         ("mean", Builtin::Mean, 1, 1),
+        ("bit_count", Builtin::BitCount, 1, 1),
+        ("comb", Builtin::Comb, 2, 2),
+        ("tuple", Builtin::Tuple, 0, 1),
+        ("list", Builtin::List, 0, 1),
     ];
 
     /// A model's own names hide all but the first built-ins, so that a new one breaks no model.
@@ -121,6 +129,7 @@ impl Evaluator<'_> {
                     Ok(self.graph.or([!premise, conclusion]).into())
                 }
             },
+            Builtin::Product => self.factors(arguments).and_then(|lists| self.apply(builtin, &lists)),
             _ => self.eval_all(arguments).and_then(|arguments| self.apply(builtin, &arguments)),
         }?;
         self.spend(0)?;
@@ -198,10 +207,28 @@ impl Evaluator<'_> {
             Builtin::Polyforms => self.polyforms(&arguments[0]),
             Builtin::Placements => self.placements(&arguments[0], arguments.get(1)),
             Builtin::Mean => self.mean(&arguments[0]),
+            Builtin::BitCount => self.bit_count(&arguments[0]),
+            Builtin::Comb => integers::comb(arguments[0].int()?, arguments[1].int()?).map(Value::Int),
+            Builtin::Tuple => arguments.first().map_or(Ok([].into()), |list| self.items(list)).map(Value::Tuple),
+            Builtin::List => match arguments {
+                [list @ Value::Long(_)] => Ok(list.clone()),
+                [list] => self.guarded_items(list).map(Value::list),
+                _ => Ok(Value::List([].into())),
+            },
             Builtin::Runs => self.runs(&arguments[0]),
             Builtin::Distinct => self.distinct(&arguments[0]),
             Builtin::All | Builtin::Any | Builtin::Sum | Builtin::Implies => unreachable!("these take expressions"),
         }
+    }
+
+    /// As in Python, the sign is ignored.
+    fn bit_count(&mut self, value: &Value) -> Result<Value> {
+        if let Value::Int(value) = value {
+            return Ok(Value::Int(value.unsigned_abs().count_ones().into()));
+        }
+        let size = self.apply(Builtin::Abs, std::slice::from_ref(value))?.linear()?;
+        let ones = self.graph.ones(&size);
+        self.number(ones)
     }
 
     /// `all` or `any`. An item that is known to decide ends the loop, as in Python.

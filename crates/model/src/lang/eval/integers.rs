@@ -20,6 +20,12 @@ pub fn checked(operator: Operator, a: i64, b: i64) -> Option<i64> {
         }
         // Only 0, 1 and -1 survive a huge exponent, and for them only its parity matters.
         Operator::Power => a.checked_pow(u32::try_from(b.min(64 + (b & 1))).ok()?),
+        Operator::BitAnd => Some(a & b),
+        Operator::BitOr => Some(a | b),
+        Operator::BitXor => Some(a ^ b),
+        Operator::ShiftLeft | Operator::ShiftRight if b < 0 => None,
+        Operator::ShiftLeft => (i128::from(a) << b.min(64)).try_into().ok(),
+        Operator::ShiftRight => Some(a >> b.min(63)),
     }
 }
 
@@ -27,8 +33,25 @@ pub fn arithmetic(operator: Operator, a: i64, b: i64) -> Result<i64> {
     checked(operator, a, b).ok_or_else(|| match operator {
         Operator::FloorDivide | Operator::Modulo if b == 0 => Error::input("division by zero"),
         Operator::Power if b < 0 => Error::input("a negative exponent does not give an integer"),
+        Operator::ShiftLeft | Operator::ShiftRight if b < 0 => Error::input("a shift must not be negative"),
         _ => Error::overflow(),
     })
+}
+
+/// The ways to choose `chosen` things of `size`.
+pub fn comb(size: i64, chosen: i64) -> Result<i64> {
+    if size < 0 || chosen < 0 {
+        return Err(Error::input("`comb` takes no negative number"));
+    }
+    if chosen > size {
+        return Ok(0);
+    }
+    let mut ways: i64 = 1;
+    for taken in 0..chosen.min(size - chosen) {
+        let more = i128::from(ways) * i128::from(size - taken) / i128::from(taken + 1);
+        ways = more.try_into().map_err(|_| Error::overflow())?;
+    }
+    Ok(ways)
 }
 
 /// Miller-Rabin, which these twelve bases make exact below 2^64.

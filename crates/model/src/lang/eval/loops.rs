@@ -158,12 +158,18 @@ impl<'a> Evaluator<'a> {
                     [only] => only,
                     ref guards => self.graph.and(guards.iter().copied()),
                 };
-                let value = self.eval(element)?;
+                let value = match self.plain(element) {
+                    Some(value) => Value::Int(value),
+                    None => self.eval(element)?,
+                };
                 visit(self, guard, value)
             }
             Some((Clause::If(condition), rest)) => {
                 let held = self.meter.held;
-                let guard = self.condition(condition)?;
+                let guard = match self.plain(condition) {
+                    Some(value) => Bit::constant(value != 0),
+                    None => self.condition(condition)?,
+                };
                 self.meter.held = held;
                 if guard == Bit::FALSE {
                     return GO_ON;

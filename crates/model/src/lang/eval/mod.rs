@@ -14,6 +14,7 @@ mod loops;
 mod operators;
 mod patterns;
 mod piece;
+mod plain;
 mod plane;
 mod scope;
 mod sequences;

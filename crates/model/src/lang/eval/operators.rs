@@ -42,6 +42,13 @@ impl Evaluator<'_> {
         self.arithmetic(Operator::Subtract, &Value::Int(0), value)
     }
 
+    pub(super) fn invert(&mut self, value: &Value) -> Result<Value> {
+        if let Value::Bit(_) = value {
+            return Err(Error::input("`~` of a condition is -1 or -2, and so always true: write `not`"));
+        }
+        self.arithmetic(Operator::Subtract, &Value::Int(-1), value)
+    }
+
     pub(super) fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Result<Value> {
         let mut value = self.eval(first)?;
         let mut nesting = 0;
@@ -89,6 +96,11 @@ impl Evaluator<'_> {
             Operator::FloorDivide => self.graph.quotient(&left, constant("divisor")?),
             Operator::Modulo => self.graph.remainder(&left, constant("divisor")?),
             Operator::Power => return self.power(a, constant("exponent")?),
+            Operator::BitAnd => self.graph.digitwise(&left, &right, |graph, digits| graph.and(digits)),
+            Operator::BitOr => self.graph.digitwise(&left, &right, |graph, digits| graph.or(digits)),
+            Operator::BitXor => self.graph.digitwise(&left, &right, |graph, digits| graph.odd(digits)),
+            Operator::ShiftLeft => &left * (1 << constant("shift")?),
+            Operator::ShiftRight => self.graph.quotient(&left, 1 << constant("shift")?.min(63)),
         };
         self.number(sum)
     }

@@ -143,13 +143,16 @@ impl Binder<'_> {
             Form::Int(_) | Form::Text(_) => 0,
             Form::Name(name) => self.name(name, None)?,
             Form::Tuple(parts) | Form::List(parts) | Form::And(parts) | Form::Or(parts) => self.all(parts)?,
-            Form::Negate(operand) | Form::Not(operand) => self.expr(operand)?,
+            Form::Negate(operand) | Form::Not(operand) | Form::Invert(operand) => self.expr(operand)?,
+            Form::Repeat(_) => {
+                return Err(Error::input("`repeat=` can only be the last argument of `product`").at(&expr.span));
+            }
             Form::Arithmetic(first, rest) => self.expr(first)?.max(self.all(rest.iter_mut().map(|part| &mut part.1))?),
             Form::Compare(first, rest) => self.expr(first)?.max(self.all(rest.iter_mut().map(|part| &mut part.1))?),
             Form::Conditional(parts) => self.all(parts.iter_mut())?,
             Form::Index(parts) => self.all(parts.iter_mut())?,
             Form::Slice(sequence, parts) => self.expr(sequence)?.max(self.all(parts.iter_mut().flatten())?),
-            Form::Call(name, arguments) => self.name(name, Some(arguments.len()))? + self.all(arguments)?,
+            Form::Call(name, arguments) => self.call(name, arguments)?,
             Form::Comprehension(element, clauses) => {
                 let outer = self.visible.len();
                 let mut depth = 0;
@@ -170,6 +173,19 @@ impl Binder<'_> {
             return Err(Error::input(message).at(&expr.span));
         }
         Ok(depth)
+    }
+
+    fn call(&mut self, name: &mut Name, arguments: &mut [Expr]) -> Result<usize> {
+        let depth = self.name(name, Some(arguments.len()))?;
+        let is_product = matches!(name.binding, Binding::Global(global)
+            if matches!(self.scope.meaning(global), Meaning::Builtin(Builtin::Product)));
+        let deepest = match arguments {
+            [lists @ .., Expr { form: Form::Repeat(times), .. }] if is_product => {
+                self.all(lists)?.max(self.expr(times)?)
+            }
+            _ => self.all(arguments)?,
+        };
+        Ok(depth + deepest)
     }
 
     fn all<'e>(&mut self, parts: impl IntoIterator<Item = &'e mut Expr>) -> Result<usize> {

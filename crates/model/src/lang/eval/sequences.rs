@@ -58,7 +58,7 @@ impl Evaluator<'_> {
         use Value::{Guarded, Int, Lazy, List, Text, Tuple};
         match (operator, a, b) {
             (_, Lazy(lazy), _) | (_, _, Lazy(lazy)) if !lazy.is_ray() => {
-                Err(Error::input("as in Python, a range takes no arithmetic; its list is `[i for i in range(...)]`"))
+                Err(Error::input("as in Python, a range takes no arithmetic; its list is `list(range(...))`"))
             }
             (Operator::Add, Tuple(_), Tuple(_))
             | (Operator::Add, Text(_), Text(_))

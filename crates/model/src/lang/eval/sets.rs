@@ -101,6 +101,16 @@ impl Evaluator<'_> {
         self.tuples(count, size, items.iter().permutations(size))
     }
 
+    /// The lists that `product` multiplies, each as often as `repeat=` says.
+    pub(super) fn factors(&mut self, arguments: &[Expr]) -> Result<Vec<Value>> {
+        let [lists @ .., Expr { form: Form::Repeat(times), .. }] = arguments else { return self.eval_all(arguments) };
+        let lists = self.eval_all(lists)?;
+        let times = self.eval(times)?;
+        let length = lists.len().saturating_mul(self.count(&times)?);
+        self.meter.hold(length)?;
+        Ok(lists.iter().cycle().take(length).cloned().collect())
+    }
+
     pub(super) fn product(&mut self, lists: &[Value]) -> Result<Value> {
         let lists = lists.iter().map(|list| self.guarded_items(list)).collect::<Result<Vec<_>>>()?;
         let count = lists.iter().map(|list| list.len() as u64).fold(1, u64::saturating_mul);

@@ -13,14 +13,17 @@ pub enum Token<'a> {
 }
 
 const KEYWORDS: [&str; 7] = ["and", "or", "not", "if", "else", "for", "in"];
-const SYMBOLS: [&str; 18] =
-    ["**", "//", "==", "!=", "<=", ">=", "<", ">", "+", "-", "*", "%", "(", ")", "[", "]", ",", ":"];
-const ADVICE: [(&[&str], &str); 14] = [
-    (&["^"], "write `!=` for the exclusive or of two conditions, or `**` for a power"),
+const SYMBOLS: [&str; 24] = [
+    "**", "//", "==", "!=", "<=", ">=", "<<", ">>", "<", ">", "+", "-", "*", "%", "&", "|", "^", "~", "(", ")", "[",
+    "]", ",", ":",
+];
+/// The one argument that goes by its name.
+pub const REPEAT: &str = "repeat=";
+const ADVICE: [(&[&str], &str); 13] = [
     (&["="], "write `==` to compare; arguments go by position, and a move's `set` is a list of (variable, value)"),
-    (&["&&", "&"], "write `and`"),
-    (&["||", "|"], "write `or`"),
-    (&["!", "~"], "write `not`"),
+    (&["&&"], "write `and`"),
+    (&["||"], "write `or`"),
+    (&["!"], "write `not`"),
     (&["/", "÷"], "write `//`, which divides and rounds down; there are no fractions"),
     (&["‘", "’", "“", "”"], "write a straight quote (') in place of the curly quote"),
     (&["−", "–", "—"], "write a plain `-`"),
@@ -57,6 +60,12 @@ fn next_token(rest: &str, first: char) -> (usize, Result<Token<'_>>) {
     if first.is_ascii_digit() {
         return (word.len(), number(word));
     }
+    if word == "repeat"
+        && let Some(after) = rest[word.len()..].trim_start().strip_prefix('=')
+        && !after.starts_with('=')
+    {
+        return (rest.len() - after.len(), Ok(Token::Symbol(REPEAT)));
+    }
     if !word.is_empty() {
         let token = match (word, KEYWORDS.iter().find(|&&keyword| keyword == word)) {
             ("True", _) => Token::Int(1),
@@ -72,7 +81,8 @@ fn next_token(rest: &str, first: char) -> (usize, Result<Token<'_>>) {
             None => (1, Err(Error::input("this string has no closing quote"))),
         };
     }
-    if let Some(symbol) = SYMBOLS.iter().find(|&symbol| rest.starts_with(symbol)) {
+    let is_doubled = rest.starts_with("&&") || rest.starts_with("||");
+    if let Some(symbol) = SYMBOLS.iter().find(|&symbol| rest.starts_with(symbol) && !is_doubled) {
         return (symbol.len(), Ok(Token::Symbol(symbol)));
     }
     for (habits, advice) in ADVICE {

@@ -24,6 +24,10 @@ pub enum Form {
     List(Vec<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
+    /// `~a`.
+    Invert(Box<Expr>),
+    /// `repeat=k`, as the last argument of `product`.
+    Repeat(Box<Expr>),
     /// `a + b - c` is kept flat, so that a long sum is not a deep tree.
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
     Compare(Box<Expr>, Vec<(Relation, Expr)>),
@@ -74,6 +78,11 @@ pub enum Operator {
     FloorDivide,
     Modulo,
     Power,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

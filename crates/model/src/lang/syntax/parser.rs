@@ -1,6 +1,6 @@
 //! Tokens to a tree, by recursive descent with Python's precedence.
 
-use super::lexer::{Token, tokens};
+use super::lexer::{REPEAT, Token, tokens};
 use super::{Binding, Clause, Expr, Form, Name, Operator, Pattern, Relation};
 use crate::diagnostic::{Error, Result, Span};
 use crate::limits;
@@ -167,15 +167,31 @@ impl<'a> Parser<'a> {
             ("not", NotIn),
         ];
         let start = self.here().start;
-        let first = self.sum()?;
+        let first = self.bit_or()?;
         let mut rest = Vec::new();
         while let Some(relation) = self.eat_one_of(&RELATIONS) {
             if relation == NotIn {
                 self.require("in")?;
             }
-            rest.push((relation, self.sum()?));
+            rest.push((relation, self.bit_or()?));
         }
         if rest.is_empty() { Ok(first) } else { self.node(start, Form::Compare(Box::new(first), rest)) }
+    }
+
+    fn bit_or(&mut self) -> Result<Expr> {
+        self.chain(&[("|", Operator::BitOr)], Self::bit_xor)
+    }
+
+    fn bit_xor(&mut self) -> Result<Expr> {
+        self.chain(&[("^", Operator::BitXor)], Self::bit_and)
+    }
+
+    fn bit_and(&mut self) -> Result<Expr> {
+        self.chain(&[("&", Operator::BitAnd)], Self::shift)
+    }
+
+    fn shift(&mut self) -> Result<Expr> {
+        self.chain(&[("<<", Operator::ShiftLeft), (">>", Operator::ShiftRight)], Self::sum)
     }
 
     fn sum(&mut self) -> Result<Expr> {
@@ -204,6 +220,10 @@ impl<'a> Parser<'a> {
         if self.eat("-") {
             let operand = self.nested(Self::factor)?;
             return self.node(start, Form::Negate(Box::new(operand)));
+        }
+        if self.eat("~") {
+            let operand = self.nested(Self::factor)?;
+            return self.node(start, Form::Invert(Box::new(operand)));
         }
         let base = self.subscripted()?;
         if !self.eat("**") {
@@ -299,9 +319,18 @@ impl<'a> Parser<'a> {
             return Ok(Vec::new());
         }
         let first = self.generator()?;
-        let arguments = self.items(first, Self::expression)?;
+        let arguments = self.items(first, Self::later_argument)?;
         self.require(")")?;
         Ok(arguments)
+    }
+
+    fn later_argument(&mut self) -> Result<Expr> {
+        let start = self.here().start;
+        if !self.eat(REPEAT) {
+            return self.expression();
+        }
+        let times = self.expression()?;
+        self.node(start, Form::Repeat(Box::new(times)))
     }
 
     /// An expression, with the `for` clauses that may follow it inside round brackets.
