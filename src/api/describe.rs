@@ -1,5 +1,6 @@
 //! What `check` has to know besides the rules: a model's sizes, and the parameters of a saved result.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use quadrille_check::recipes::needs_target;
@@ -13,6 +14,10 @@ use crate::model::Sweep;
 use crate::model::library::heading;
 use crate::report::text::one_line;
 use crate::report::{Console, Ending, Format};
+
+/// Text shows so many generators of a group, and so many characters of each. JSON has them whole.
+const SHOWN_GENERATORS: usize = 24;
+const GENERATOR_WIDTH: usize = 80;
 
 /// The parameters that are set already come first.
 pub fn with_params_of_result(model: Model, result: &Source) -> Result<Model> {
@@ -46,6 +51,12 @@ pub fn describe(sweep: &Sweep, options: &Options, format: Format, console: &dyn 
                 Value::Object(params) => {
                     params.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
                 }
+                Value::Array(generators) => {
+                    let shown = generators.iter().filter_map(Value::as_str).take(SHOWN_GENERATORS).map(abridged);
+                    let rest = generators.len().checked_sub(SHOWN_GENERATORS).filter(|&rest| rest > 0);
+                    shown.chain(rest.map(|rest| format!("and {rest} more"))).join(&format!("\n{:15}", ""))
+                }
+                Value::Null => "unknown".to_owned(),
                 _ => value.as_str().map_or(value.to_string(), one_line),
             };
             if text.is_empty() { text } else { format!("{:<15}{text}\n", format!("{}:", name.replace('_', " "))) }
@@ -55,6 +66,14 @@ pub fn describe(sweep: &Sweep, options: &Options, format: Format, console: &dyn 
         console.write(&mut |out| out.write_all(text.as_bytes()))?;
     }
     Ok(Ending::Settled)
+}
+
+/// The first cycles of a generator.
+fn abridged(cycles: &str) -> String {
+    let line = one_line(cycles);
+    let Some((limit, _)) = line.char_indices().nth(GENERATOR_WIDTH) else { return line };
+    let end = line[..limit].rfind(")(").map_or(limit, |between| between + 1);
+    format!("{} ...", &line[..end])
 }
 
 fn facts(question: Question) -> Result<(Value, Vec<String>)> {
@@ -70,8 +89,7 @@ fn facts(question: Question) -> Result<(Value, Vec<String>)> {
     let has_cnf = question.has_engine(Engine::Sat);
     let is_on_plane = matches!(problem.rules, Rules::Plane(_));
     if !is_on_plane && (question.options.target.is_some() || (has_cnf && !needs_target(problem))) {
-        let score = question.target_score();
-        let cnf = question.encode(score, question.options.recipe())?.cnf;
+        let cnf = question.encode_as_asked()?.cnf;
         facts["cnf_variables"] = cnf.variables().into();
         facts["clauses"] = cnf.len().into();
     }

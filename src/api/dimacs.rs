@@ -21,8 +21,7 @@ fn encoding(question: Question) -> Result<Encoding> {
     if needs_target(question.problem) && question.options.target.is_none() {
         return Err(Error::input("the CNF of this problem asks for one value: give `--target`"));
     }
-    let score = question.target_score();
-    question.encode(score, question.options.recipe())
+    question.encode_as_asked()
 }
 
 /// Writes the CNF in DIMACS form, with its variables named in comments.

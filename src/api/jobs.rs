@@ -110,7 +110,7 @@ pub fn split(
             let (plan, task) = match (plan(&task), task) {
                 // What a search cannot prove is left to the solver.
                 (Err(error), Task::Cubes { score, recipe })
-                    if error.cause() == Cause::TooLarge && recipe != question.solving_recipe() =>
+                    if error.cause() == Cause::TooLarge && recipe.name != question.solving_recipe().name =>
                 {
                     let task = Task::Cubes { score, recipe: question.solving_recipe() };
                     (plan(&task)?, task)
@@ -330,7 +330,7 @@ fn certify(folder: &Folder, incumbent: &Incumbent) -> Result<Finish> {
     let jobs = jobs.collect::<Result<Vec<_>>>()?;
     let cubes =
         work.restore(&jobs.iter().flat_map(|job| job.units.clone()).arranged_by_key(|unit| unit.0).collect_vec())?;
-    let proof = refute::complete_proof(incumbent, work.recipe, &cubes, folder.path)?;
+    let proof = refute::complete_proof(incumbent, work.recipe.clone(), &cubes, folder.path)?;
     let certified = proving::write(incumbent, proof, folder.path);
     certified.map_err(|error| {
         let is_named = |unit: &(usize, _)| error.message().contains(&proof_name(unit.0, cubes[unit.0].is_empty()));

@@ -24,6 +24,8 @@ pub enum RecipeName {
     Third,
     /// As the second, but products with many values are in binary too.
     Fourth,
+    /// The fourth, with small rules written straight as clauses, and with any symmetry broken that is declared or found.
+    Fifth,
 }
 
 impl RecipeName {
@@ -33,6 +35,7 @@ impl RecipeName {
             RecipeName::Second => store::RecipeName::Second,
             RecipeName::Third => store::RecipeName::Third,
             RecipeName::Fourth => store::RecipeName::Fourth,
+            RecipeName::Fifth => store::RecipeName::Fifth,
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use quadrille_engines::plane::PlaneKind;
 use quadrille_engines::puzzle::PuzzleKind;
-use quadrille_engines::vars::{ThresholdKind, VarsKind};
+use quadrille_engines::threshold::ThresholdKind;
+use quadrille_engines::vars::VarsKind;
 use quadrille_games::game::GameKind;
 use quadrille_games::walk::WalkKind;
 use quadrille_model::problem::{Problem, Rules};

@@ -44,7 +44,7 @@ fn a_damaged_proof_is_rejected() {
 fn a_proof_for_another_n_is_rejected() {
     let (sandbox, other) = (proved("A250000 -p n=5"), proved("A250000 -p n=4"));
     rejects(&sandbox, "c/proof.lrat", |_| other.read("c/proof.lrat"), "proof.lrat");
-    rejects_manifest(&sandbox, |manifest| manifest["params"]["n"] = 6.into(), "proof.lrat");
+    rejects_manifest(&sandbox, |manifest| manifest["params"]["n"] = 6.into(), "a stored symmetry");
 }
 
 #[test]
@@ -258,6 +258,6 @@ fn a_declared_symmetry_is_believed_only_with_a_checked_proof() {
     };
     check(&quadrille_run::solvers::refutation).unwrap();
     let lie = check(&|_, _| Ok(Some(b"999999 0 0\n".to_vec()))).unwrap_err();
-    assert!(lie.message().contains("the proof of a declared symmetry"), "{lie}");
+    assert!(lie.message().contains("the proof of a symmetry"), "{lie}");
     assert!(check(&|_, _| Ok(None)).unwrap_err().message().contains("cannot be shown to preserve"));
 }

@@ -35,5 +35,7 @@ mod stopping;
 #[cfg(unix)]
 mod stored;
 mod sweeps;
+mod symmetry;
 mod tables;
+mod thresholds;
 mod walks;

@@ -224,6 +224,6 @@ fn a_product_of_several_ranges_is_solved_and_certified() {
     );
     // 55 * 42 * 1.
     assert_eq!(sandbox.json("prove m.toml --out c")["value"], "98");
-    assert!(sandbox.read("c/certificate.json").contains("fourth"));
+    assert!(sandbox.read("c/certificate.json").contains("fifth"));
     sandbox.run("verify c").exits(0).says("certified");
 }

@@ -45,6 +45,7 @@ impl Assumption {
             Assumption::Window => "window",
             Assumption::Polarisation => "polarisation",
             Assumption::Uniformity => "uniformity",
+            Assumption::Monotonicity => "monotonicity",
         }
     }
 }
@@ -85,6 +86,13 @@ impl Basis {
     /// Assumes the symmetry exactly if the work has used one.
     pub fn using_symmetry(self, is_used: bool) -> Basis {
         self.assuming(is_used.then_some(Assumption::Symmetry))
+    }
+
+    /// For a claim that needs both.
+    pub fn and(self, other: &Basis) -> Basis {
+        let evidence =
+            if other.evidence == Some(Evidence::Refuted) { other.evidence } else { self.evidence.or(other.evidence) };
+        Basis { evidence, ..self.assuming(other.assumes()) }
     }
 
     pub fn evidence(&self) -> Option<Evidence> {
@@ -145,12 +153,12 @@ impl Bound {
         Bound { evidence: Evidence::Certified, ..Bound::refuting(score, &basis) }
     }
 
-    /// `dual` has been checked, and proves that no witness scores more than `score`.
-    pub(crate) fn certified_by_dual(score: i128, dual: &Dual) -> Bound {
-        Bound::certified(Some(score.into()), Grounds::Dual(dual.clone()))
+    /// `dual` has been checked, and proves that no witness scores more than `score`, or that there is none.
+    pub(crate) fn certified_by_dual(score: Option<i128>, dual: &Dual) -> Bound {
+        Bound::certified(score.map(RBig::from), Grounds::Dual(dual.clone()))
     }
 
-    /// The same for a potential, which may also leave no score at all.
+    /// The same for a potential.
     pub(crate) fn certified_by_potential(score: Option<RBig>, potential: &Potential) -> Bound {
         Bound::certified(score, Grounds::Potential(potential.clone()))
     }

@@ -8,9 +8,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use quadrille_model::budget::Budget;
-use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::{Bit, Graph, Instance, Mapping, Meanings, Root};
+use quadrille_model::chain::Chain;
+use quadrille_model::diagnostic::{Error, Result, optional};
+use quadrille_model::ir::{Bit, Breaking, Graph, Instance, Mapping, Meanings, Points, Root};
 use quadrille_model::lang::{Item, Model};
+use quadrille_model::limits;
 use quadrille_model::problem::Problem;
 
 use crate::cnf::{Cnf, Lit};
@@ -22,29 +24,43 @@ use crate::store::RecipeName;
 pub type Refuter<'a> = &'a (dyn Fn(&Cnf, &Budget) -> Result<Option<Vec<u8>>> + Sync);
 
 pub struct Doubt<'a> {
+    /// The place of its mapping, among those that were asked about.
+    pub mapping: usize,
     /// The constraint or the goal that may not be preserved.
     pub label: &'a str,
     /// It is preserved if this holds in every solution.
     pub claim: Bit,
 }
 
-/// The symmetries that one key of `[symmetry]` declares.
+/// The symmetries that one key of `[symmetry]` declares, or one table of `[symmetries]`.
 pub struct Declaration<'a> {
     pub key: &'a Item,
     pub generators: Vec<Mapping>,
+    /// What a message calls each.
+    pub names: Vec<String>,
 }
 
-/// What a model declares that a formula will rely on. The board's own symmetries are used only where they are shown.
+/// What a model declares that a formula may rely on. The board's own symmetries are used only where they are shown.
 pub fn declarations<'a>(model: &'a Model, instance: &Instance) -> Vec<Declaration<'a>> {
     let Instance { variables, declared, .. } = instance;
+    let key = |table: &str, name: &str| {
+        model.document.get(table).and_then(|table| table.get(name)).expect("only that key declares them")
+    };
     let values = declared.values.iter().flat_map(|&array| variables.value_generators(array)).collect_vec();
     let indices = variables.index_generators(&declared.indices).into_iter().flatten().map(Mapping::from).collect_vec();
     let mut declarations = Vec::new();
     for (name, generators) in [("values", values), ("indices", indices)] {
         if !generators.is_empty() {
-            let key = model.document.get("symmetry").and_then(|table| table.get(name));
-            declarations.push(Declaration { key: key.expect("only that key declares them"), generators });
+            let names = vec!["permuting these".to_owned(); generators.len()];
+            declarations.push(Declaration { key: key("symmetry", name), generators, names });
         }
+    }
+    for family in declared.generators.chunk_by(|a, b| a.family == b.family) {
+        declarations.push(Declaration {
+            key: key("symmetries", &family[0].family),
+            generators: family.iter().map(|own| own.mapping.clone()).collect(),
+            names: family.iter().map(|own| own.name.clone()).collect(),
+        });
     }
     declarations
 }
@@ -59,7 +75,7 @@ pub fn doubts<'a>(
     let mut graph = instance.graph.clone();
     let conjuncts = instance.conjuncts();
     let mut doubts = Vec::new();
-    for mapping in mappings {
+    for (place, mapping) in mappings.iter().enumerate() {
         budget.check()?;
         let mut renaming = graph.renaming(mapping);
         let mut claims = Vec::new();
@@ -75,10 +91,10 @@ pub fn doubts<'a>(
             let unknown = graph.conjuncts(&[claim]).into_iter().filter(|bit| conjuncts.binary_search(bit).is_err());
             let claim = graph.and(unknown);
             if claim != Bit::TRUE {
-                own.push(Doubt { label, claim });
+                own.push(Doubt { mapping: place, label, claim });
             }
         }
-        let is_shown = own.is_empty() || (mapping.values.is_some() && keeps_meanings(instance, mapping, budget)?);
+        let is_shown = own.is_empty() || (!mapping.values.is_empty() && keeps_meanings(instance, mapping, budget)?);
         if !is_shown {
             doubts.append(&mut own);
         }
@@ -91,7 +107,7 @@ pub fn doubts<'a>(
 fn keeps_meanings(instance: &Instance, mapping: &Mapping, budget: &Budget) -> Result<bool> {
     let mut graph = instance.graph.clone();
     let mut meanings = Meanings::new(&instance.variables);
-    let identity = Mapping::from(Vec::from_iter(0..instance.variables.slots() as u32));
+    let identity = Mapping::from(instance.variables.identity());
     let mut shapes = Vec::new();
     for mapping in [&identity, mapping] {
         let mut renaming = graph.renaming(mapping).by_meaning(&mut meanings);
@@ -107,23 +123,56 @@ fn keeps_meanings(instance: &Instance, mapping: &Mapping, budget: &Budget) -> Re
 }
 
 /// Fails unless the symmetries that a `[vars]` problem declares are proved to hold.
-pub(crate) fn certify(problem: &Problem, refuter: Refuter, budget: &Budget) -> Result<()> {
+pub(crate) fn certify_declared(problem: &Problem, refuter: Refuter, budget: &Budget) -> Result<()> {
     let instance = problem.instance(None, budget)?;
-    for Declaration { key, generators } in declarations(&problem.model, instance) {
-        let (graph, doubts) = doubts(instance, &instance.roots, &generators, budget)?;
-        if doubts.is_empty() {
-            continue;
-        }
-        let solutions = Lowering::new(instance, graph, RecipeName::NEWEST, budget)?.constrained(instance)?;
-        for Doubt { label, claim } in doubts {
-            let mut counterexamples = solutions.clone();
-            counterexamples.assert(Lit::TRUE, !claim)?;
-            let Some(proof) = refuter(&counterexamples.cnf, budget)? else {
-                return Err(key.error(format!("permuting these cannot be shown to preserve {label}")));
-            };
-            let checked = lrat::check(&counterexamples.cnf, &[], &proof[..], budget);
-            checked.map_err(|error| error.context("the proof of a declared symmetry"))?;
+    for Declaration { key, generators, names } in declarations(&problem.model, instance) {
+        if let Some(Doubt { mapping, label, .. }) = unproved(instance, &generators, refuter, budget)? {
+            return Err(key.error(format!("{} cannot be shown to preserve {label}", names[mapping])));
         }
     }
     Ok(())
+}
+
+/// Fails unless each symmetry that is broken is proved to hold, or is a product of generators that are.
+pub(crate) fn certify_stored(
+    instance: &Instance,
+    breaking: &Breaking,
+    refuter: Refuter,
+    budget: &Budget,
+) -> Result<()> {
+    let Breaking { generators, broken, .. } = breaking;
+    let points = Points::new(&instance.variables, instance.variables.identity(), generators);
+    let chain =
+        optional(Chain::likely(points.len(), &points.permutations(generators), limits::SYMMETRY_ENTRIES, budget))?;
+    let is_product = |mapping: &Mapping| {
+        chain.as_ref().zip(points.permutation(mapping)).is_some_and(|(chain, own)| chain.contains(own))
+    };
+    let others = broken.iter().map(|own| &own.0).filter(|mapping| !is_product(mapping));
+    let mappings = generators.iter().chain(others).cloned().collect_vec();
+    match unproved(instance, &mappings, refuter, budget)? {
+        Some(doubt) => Err(Error::wrong(format!("a stored symmetry does not preserve {}", doubt.label))),
+        None => Ok(()),
+    }
+}
+
+/// The first doubt that a solver cannot remove by a proof.
+fn unproved<'a>(
+    instance: &'a Instance,
+    mappings: &[Mapping],
+    refuter: Refuter,
+    budget: &Budget,
+) -> Result<Option<Doubt<'a>>> {
+    let (graph, doubts) = doubts(instance, &instance.roots, mappings, budget)?;
+    if doubts.is_empty() {
+        return Ok(None);
+    }
+    let solutions = Lowering::new(instance, graph, RecipeName::NEWEST, budget)?.constrained(instance)?;
+    for doubt in doubts {
+        let mut counterexamples = solutions.clone();
+        counterexamples.assert(Lit::TRUE, !doubt.claim)?;
+        let Some(proof) = refuter(&counterexamples.cnf, budget)? else { return Ok(Some(doubt)) };
+        let checked = lrat::check(&counterexamples.cnf, &[], &proof[..], budget);
+        checked.map_err(|error| error.context("the proof of a symmetry"))?;
+    }
+    Ok(None)
 }

@@ -1,6 +1,7 @@
 //! The general engines, which know no kind of problem but only its instance; and the kinds that are built on them.
 
 pub mod automata;
+pub mod classes;
 mod clock;
 mod counter;
 pub mod covers;
@@ -14,6 +15,7 @@ pub mod plane;
 pub mod puzzle;
 pub mod sat;
 mod search;
+pub mod threshold;
 pub mod vars;
 
 pub use clock::Clock;

@@ -5,9 +5,10 @@ use quadrille_check::store::Task;
 use quadrille_model::diagnostic::Result;
 use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Incumbent, Method, Question};
 
+use crate::counter;
 use crate::covers;
 use crate::enumerate::{self, Subtrees};
-use crate::sat::{self, Sat};
+use crate::sat::Sat;
 
 /// A count that cannot be raced for is left to a solver if a search would take more effort than this: some years.
 const LONGEST_UNRACED: f64 = 1e15;
@@ -56,7 +57,7 @@ impl Method for Search {
 
     fn counting_task(&self, incumbent: &mut Incumbent, _: usize) -> Result<Task> {
         let question = incumbent.question;
-        let score = sat::optimum_of_split(incumbent, optimiser(question)?)?;
+        let score = counter::optimum_of_split(incumbent, optimiser(question)?)?;
         Ok(Task::Subtrees {
             score: score.map(|score| score.to_string()),
             symmetry: !question.options.no_symmetry,

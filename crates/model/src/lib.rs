@@ -4,6 +4,7 @@
 
 pub mod board;
 pub mod budget;
+pub mod chain;
 pub mod diagnostic;
 pub mod groups;
 pub mod ir;

@@ -26,7 +26,7 @@ pub const LOOP_STEPS: u64 = 500_000_000;
 pub const PERMUTED_VALUES: u128 = 1024;
 /// Values in one call of `runs` on variables.
 pub const RUN_VALUES: usize = 2000;
-/// Values of its parameter that `first_infeasible` tries.
+/// Values of its parameter that a threshold is sought in.
 pub const STAGES: i64 = 10_000;
 /// Distinct subexpressions over variables.
 pub const NODES: usize = 12_000_000;
@@ -46,7 +46,7 @@ pub const ISLAND: i64 = 2000;
 pub const WALK_BAND: usize = 1 << 22;
 /// Solutions held in memory by `count`.
 pub const LISTED_SOLUTIONS: usize = 1_000_000;
-/// Symmetries of a board times its cells.
+/// Listed symmetries times the cells that they move, or the entries in the tables of a group that is not listed.
 pub const SYMMETRY_ENTRIES: usize = 1 << 25;
 /// Settings in a sweep.
 pub const SETTINGS: usize = 1_000_000;

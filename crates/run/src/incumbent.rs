@@ -131,6 +131,10 @@ impl<'a> Incumbent<'a> {
         self.bound.as_ref()?.score()
     }
 
+    pub fn basis_of_bound(&self) -> Option<Basis> {
+        self.bound.as_ref().map(Bound::basis)
+    }
+
     /// The bound rounded down, which is a bound too where the values are whole.
     pub fn whole_bound(&self) -> Option<i128> {
         self.bound().map(whole)

@@ -17,6 +17,8 @@ const EFFORT: u64 = 8 << 20;
 
 /// A constraint, or the goal, that a symmetry does not preserve.
 pub struct Objection {
+    /// The place of the symmetry, among those that were asked about.
+    pub mapping: usize,
     /// "constraint `first`", or the goal's key.
     pub label: String,
     /// Whether a solution was found whose image breaks it. If not, the solver gave up.
@@ -42,9 +44,9 @@ pub fn objection_to_goal(instance: &Instance, mappings: &[Mapping], budget: &Bud
 
 /// Refuses the symmetries that a model declares unless they are shown to hold, since they are going to prune it.
 pub(crate) fn check_declared(model: &Model, instance: &Instance, budget: &Budget) -> Result<()> {
-    for Declaration { key, generators } in declarations(model, instance) {
+    for Declaration { key, generators, names } in declarations(model, instance) {
         if let Some(objection) = objection(instance, &generators, budget)? {
-            return Err(key.error(format!("permuting these {}", objection.words())));
+            return Err(key.error(format!("{} {}", names[objection.mapping], objection.words())));
         }
     }
     Ok(())
@@ -62,7 +64,7 @@ fn first_objection(
     }
     let mut lowering = lower(instance, graph, RecipeName::NEWEST, budget)?;
     let mut solver = solvers::incremental_within(budget, EFFORT);
-    for Doubt { label, claim } in doubts {
+    for Doubt { mapping, label, claim } in doubts {
         let broken = lowering.implying(!claim)?;
         let is_certain = match lowering.solve(&mut *solver, &[broken]) {
             Ok(Verdict::Unsatisfiable) => continue,
@@ -75,7 +77,7 @@ fn first_objection(
             Err(error) if error.stop() == Some(Stop::Effort) => false,
             Err(error) => return Err(error),
         };
-        return Ok(Some(Objection { label: label.to_owned(), is_certain }));
+        return Ok(Some(Objection { mapping, label: label.to_owned(), is_certain }));
     }
     Ok(None)
 }

@@ -29,7 +29,7 @@ pub trait Kind: Sync {
 
     /// The theorem for every value of the parameter `name`.
     fn for_all(&self, _: Question, _name: &str) -> Result<Outcome> {
-        Err(Error::input("`--for-all` needs a model with [vars], and with no `first_infeasible`"))
+        Err(Error::input("`--for-all` needs a model with [vars], and with no `first_infeasible` or `first_feasible`"))
     }
 
     /// The answer, if the work on a sweep's other settings has it at hand.
@@ -48,8 +48,8 @@ pub trait Kind: Sync {
     }
 
     /// The recipe under which a proof that no witness reaches `score` is cheapest.
-    fn proving_recipe(&self, question: Question, _score: Option<i128>) -> Recipe {
-        question.solving_recipe()
+    fn proving_recipe(&self, question: Question, score: Option<i128>) -> Result<Recipe> {
+        question.refuting_recipe(score)
     }
 
     /// A search that can refute this formula in place of a solver.

@@ -25,6 +25,7 @@ mod schedule;
 mod session;
 pub mod shares;
 pub mod solvers;
+pub mod symmetry;
 mod theorem;
 pub mod time_slices;
 mod usage;

@@ -160,7 +160,7 @@ impl Options {
     }
 
     pub fn recipe(&self) -> Recipe {
-        Recipe { name: self.recipe, symmetry: !self.no_symmetry }
+        Recipe { name: self.recipe, symmetry: !self.no_symmetry, breaking: Vec::new() }
     }
 
     /// The bytes that the states of a search may take. The model and the other engines need room too, so by default it

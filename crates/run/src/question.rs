@@ -1,5 +1,6 @@
 //! One setting of a command, with its clock running.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use dashu_ratio::RBig;
@@ -9,12 +10,12 @@ use quadrille_check::recipes::{self, Encoding, Request};
 use quadrille_check::store::{self, Recipe, RecipeName};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result, Source};
-use quadrille_model::ir::Instance;
+use quadrille_model::ir::{Breaking, Instance};
 use quadrille_model::lang::show_params;
 use quadrille_model::problem::{Checked, Problem, Rules};
 
 use crate::checkpoint::CheckpointFile;
-use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance};
+use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance, symmetry};
 
 /// What is only nice to have gets at least this long.
 const LEAST_SPARE_TIME: Duration = Duration::from_millis(300);
@@ -83,30 +84,66 @@ impl<'a> Question<'a> {
     }
 
     /// A formula for "some witness reaches `score`", or with no score, for "there is a witness".
-    pub fn encode(self, score: Option<i128>, recipe: Recipe) -> Result<Encoding> {
+    pub fn encode(self, score: Option<i128>, recipe: &Recipe) -> Result<Encoding> {
         let request = Request { score, is_target: self.options.target.is_some(), recipe };
-        let vet = |problem: &Problem| Question { problem, ..self }.instance().map(drop);
+        // The symmetries in a recipe were checked when they were found.
+        let vet = |problem: &Problem, _: Option<&Breaking>| Question { problem, ..self }.instance().map(drop);
         recipes::encode(self.problem, request, &vet, self.budget)
     }
 
-    /// The recipe for a formula that goes to a solver. The default gives way where a later one is far better.
-    pub fn solving_recipe(self) -> Recipe {
-        let recipe = self.options.recipe();
-        if recipe.name == RecipeName::default() && self.multiplies_variables() {
-            return Recipe { name: RecipeName::Fourth, ..recipe };
-        }
-        recipe
+    /// The same by the recipe that the options name, as `encode` and `check` want it.
+    pub fn encode_as_asked(self) -> Result<Encoding> {
+        let score = self.target_score();
+        self.encode(score, &self.with_symmetries(self.options.recipe(), score)?)
     }
 
-    /// If the rules cannot be compiled, the work that follows will say why.
-    fn multiplies_variables(self) -> bool {
-        let instance = match &self.problem.rules {
-            Rules::Vars(_) => self.instance(),
-            Rules::Threshold(rules) => rules.vars.instance(&self.problem.scope, None, self.budget),
-            Rules::Puzzle(rules) => Ok(&rules.instance),
-            _ => return false,
+    /// The recipe for a formula that goes to a solver, with no symmetries in it. The default gives way to a better one.
+    pub fn solving_recipe(self) -> Recipe {
+        let recipe = self.options.recipe();
+        let name = match &self.problem.rules {
+            _ if recipe.name != RecipeName::default() => recipe.name,
+            Rules::Vars(_) | Rules::Threshold(_) => RecipeName::Fifth,
+            Rules::Puzzle(rules) if rules.instance.graph.has_products() => RecipeName::Fourth,
+            _ => recipe.name,
         };
-        instance.is_ok_and(|instance| instance.graph.has_products())
+        Recipe { name, ..recipe }
+    }
+
+    /// The same with the symmetries of the formula for `score`.
+    pub fn refuting_recipe(self, score: Option<i128>) -> Result<Recipe> {
+        self.with_symmetries(self.solving_recipe(), score)
+    }
+
+    fn with_symmetries(self, mut recipe: Recipe, score: Option<i128>) -> Result<Recipe> {
+        match (&self.problem.rules, score) {
+            _ if recipe.name != RecipeName::Fifth => {}
+            (Rules::Vars(_), _) => recipe.breaking.push(store::Breaking::new(None, self.breaking()?)),
+            (Rules::Threshold(rules), Some(score)) => {
+                for stage in rules.deciding_stages(score, self.options.target.is_some()) {
+                    let problem = &rules.stage_to_compile(stage, self.budget)?;
+                    let breaking =
+                        Question { problem, ..self }.breaking().map_err(|error| rules.blame(stage, error))?;
+                    recipe.breaking.push(store::Breaking::new(Some(stage), breaking));
+                }
+            }
+            _ => {}
+        }
+        recipe.breaking.retain(|own| !own.broken.is_empty());
+        Ok(recipe)
+    }
+
+    /// How to break the symmetries of a `[vars]` problem: those that it declares, and those that are found.
+    pub fn breaking(self) -> Result<&'a Breaking> {
+        static NONE: LazyLock<Breaking> = LazyLock::new(Breaking::default);
+        let known = &self.problem.vars().breaking;
+        match known.get() {
+            _ if self.options.no_symmetry => Ok(&NONE),
+            Some(breaking) => Ok(breaking),
+            None => {
+                let breaking = symmetry::breaking(self.instance()?, self.budget)?;
+                Ok(known.get_or_init(|| breaking))
+            }
+        }
     }
 
     /// The score of `--target`.

@@ -55,7 +55,7 @@ pub fn complete_proof(incumbent: &Incumbent, recipe: Recipe, cubes: &[Cube], fol
         return Ok(Proof::Witness {});
     }
     if !cubes.iter().any(Cube::is_empty) {
-        let work = Cubes::new(incumbent.question, incumbent.score_to_refute(), recipe, None)?;
+        let work = Cubes::new(incumbent.question, incumbent.score_to_refute(), recipe.clone(), None)?;
         work.prove_cover(cubes, &folder.join(COVER_PROOF))?;
     }
     Ok(Proof::Lrat { recipe, cubes: cubes.iter().map(|cube| store::stored_cube(cube)).collect(), window: None })
@@ -86,14 +86,14 @@ fn improve(incumbent: &mut Incumbent, proofs: Option<&Path>, may_be_easy: bool) 
     loop {
         let score = incumbent.score_to_refute();
         let tries_whole = may_be_easy && resumed.is_none();
+        if incumbent.is_satisfied() {
+            return Ok(Refutation { finish: Finish::Satisfied, recipe: question.solving_recipe(), cubes: Vec::new() });
+        }
         let recipe = match resumed.take() {
             Some(recipe) => recipe,
-            None if kind_chooses_recipe => question.kind().proving_recipe(question, score),
-            None => question.solving_recipe(),
+            None if kind_chooses_recipe => question.kind().proving_recipe(question, score)?,
+            None => question.refuting_recipe(score)?,
         };
-        if incumbent.is_satisfied() {
-            return Ok(Refutation { finish: Finish::Satisfied, recipe, cubes: Vec::new() });
-        }
         let work = Cubes::new(question, score, recipe, proofs)?;
         let (cubes, found) = match round(&work, incumbent, tries_whole, proofs.is_some()) {
             Err(error) if work.prover.is_some() && error.cause() == Cause::TooLarge => {
@@ -110,7 +110,7 @@ fn improve(incumbent: &mut Incumbent, proofs: Option<&Path>, may_be_easy: bool) 
             {
                 incumbent.tighten_bound(bound.clone())?;
             }
-            return Ok(Refutation { finish, recipe, cubes });
+            return Ok(Refutation { finish, recipe: work.recipe, cubes });
         }
         if let Some(folder) = proofs {
             remove_proofs(folder, &cubes)?;
@@ -184,9 +184,9 @@ pub fn split_task(method: &dyn Method, incumbent: &mut Incumbent) -> Result<Task
     let score = incumbent.score_to_refute();
     // A search that is to write the proofs has to walk its whole tree in order to plan them.
     let recipe = if has_ended && question.command == Command::Prove {
-        question.kind().proving_recipe(question, score)
+        question.without_limit(|question| question.kind().proving_recipe(question, score))?
     } else {
-        question.solving_recipe()
+        question.without_limit(|question| question.refuting_recipe(score))?
     };
     Ok(Task::Cubes { score: score.map(|score| score.to_string()), recipe })
 }

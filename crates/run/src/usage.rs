@@ -48,7 +48,7 @@ fn lacks_variables(question: Question) -> Option<&'static str> {
     match question.problem.rules {
         Rules::Vars(_) => None,
         Rules::Plane(_) => Some("a finite board"),
-        _ => Some("a model with [vars], and with no `first_infeasible`"),
+        _ => Some("a model with [vars], and with no `first_infeasible` or `first_feasible`"),
     }
 }
 

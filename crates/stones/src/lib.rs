@@ -41,7 +41,7 @@ impl Kind for StonesKind {
     }
 
     /// The third, where a search can write the proof and no option asks for a solver.
-    fn proving_recipe(&self, question: Question, score: Option<i128>) -> Recipe {
+    fn proving_recipe(&self, question: Question, score: Option<i128>) -> Result<Recipe> {
         let Question { problem, options, .. } = question;
         let recipe = options.recipe();
         let may_search = matches!(options.engine, Engine::Auto | Engine::Search) && !options.asks_for_sat();
@@ -50,9 +50,9 @@ impl Kind for StonesKind {
             && recipe.name == RecipeName::default()
             && recipes::tree::applies(&problem.board, problem.stones(), placed)
         {
-            return Recipe { name: RecipeName::Third, ..recipe };
+            return Ok(Recipe { name: RecipeName::Third, ..recipe });
         }
-        recipe
+        Ok(recipe)
     }
 
     fn prover(&self, encoding: &Encoding) -> Option<Box<dyn Prover>> {

@@ -6,6 +6,7 @@
 mod boards;
 mod formulas;
 mod planes;
+mod planted;
 mod questions;
 mod rules;
 mod strips;
@@ -19,6 +20,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 pub use boards::{STONE_RULES, finite_board, lattice, piece, small_stones};
 pub use formulas::{fingerprint, to_dimacs};
 pub use planes::LocalRules;
+pub use planted::Planted;
 pub use questions::{answer, ask, built_in, model, no_engines, on_one_thread, problem, register};
 pub use rules::{any_vars, plain_solutions, wide_rule};
 pub use strips::{any_strip, symmetric_strip};

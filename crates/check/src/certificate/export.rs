@@ -17,7 +17,7 @@ impl Checker<'_> {
     /// For each LRAT proof, writes `NAME.cnf` and `NAME.lrat` in the folder `out`. Returns whether there was any.
     pub fn export(&self, out: &Path) -> Result<bool> {
         let Proof::Lrat { recipe, cubes, window } = &self.certificate.proof else { return Ok(false) };
-        let (encoding, cubes) = self.formula(*recipe, cubes, window.as_deref())?;
+        let (encoding, cubes) = self.formula(recipe, cubes, window.as_deref())?;
         if needs_cover(&cubes) {
             self.write_pair(&cover(&encoding.cnf, &cubes), &[], COVER_PROOF, out)?;
         }

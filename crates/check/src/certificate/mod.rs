@@ -11,17 +11,19 @@ use std::path::Path;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;
+use itertools::Itertools;
 use serde_json::Value;
 
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result, Source};
 use quadrille_model::lang::Model;
+use quadrille_model::problem::threshold::Threshold;
 use quadrille_model::problem::{Answer, Checked, Problem, Rules, parse_model};
 
 use crate::bound::{Basis, Bound};
 use crate::dual::Relaxation;
 use crate::plane;
-use crate::recipes::Request;
+use crate::recipes::{self, Request};
 use crate::store::{Certificate, Claim, Dual, Fraction, Potential, Proof, Recipe, sealed};
 use crate::sweep::claim::Decision;
 use crate::sweep::theorem::Statement;
@@ -92,7 +94,7 @@ pub struct Checker<'a> {
     pub problem: &'a Problem,
     /// Where the proof's files are.
     pub folder: &'a Path,
-    /// It is asked only about a declared symmetry that nothing simpler shows, and its proof is checked.
+    /// It is asked only about a symmetry that nothing simpler shows, and its proof is checked.
     pub refuter: Refuter<'a>,
     pub budget: &'a Budget,
     /// The bytes that the states of a sweep may take.
@@ -134,7 +136,7 @@ impl Checker<'_> {
             (_, Proof::Sweep { sweeps, regimes }) => Some(self.check_swept_bound(sweeps, regimes)?),
             (_, Proof::Potential { potential }) => Some(self.check_potential(potential)?),
             (_, Proof::Lrat { recipe, cubes, window }) => {
-                Some(self.check_refutation(self.formula(*recipe, cubes, window.as_deref())?, cube_proofs)?)
+                Some(self.check_refutation(self.formula(recipe, cubes, window.as_deref())?, cube_proofs)?)
             }
         };
         Ok(Verified { witness, bound, recomputed: None })
@@ -185,20 +187,40 @@ impl Checker<'_> {
         }
     }
 
-    fn request(&self, recipe: Recipe) -> Request {
-        let is_target = matches!(self.certificate.claim, Claim::Infeasible { target: Some(_) });
-        Request { score: self.score_to_refute(), is_target, recipe }
+    fn has_target(&self) -> bool {
+        matches!(self.certificate.claim, Claim::Infeasible { target: Some(_) })
+    }
+
+    fn request<'r>(&self, recipe: &'r Recipe) -> Request<'r> {
+        Request { score: self.score_to_refute(), is_target: self.has_target(), recipe }
     }
 
     fn check_dual(&self, dual: &Dual) -> Result<Bound> {
+        if let Rules::Threshold(rules) = &self.problem.rules {
+            return self.check_dual_of_stage(rules, dual);
+        }
         let instance = self.problem.instance(None, self.budget)?;
         let bound = Relaxation::new(instance, self.budget)?.check(dual)?;
-        let most = bound.score().expect("a dual leaves some score");
+        let Some(most) = bound.score() else { return Ok(bound) };
         if self.score_to_refute().is_some_and(|score| *most < RBig::from(score)) {
             return Ok(bound);
         }
         let value = most * RBig::from(self.problem.sign());
         Err(Error::wrong(format!("the dual leaves room for the value {value}")))
+    }
+
+    /// A dual can settle a threshold that hangs on one stage.
+    fn check_dual_of_stage(&self, rules: &Threshold, dual: &Dual) -> Result<Bound> {
+        let score = self.score_to_refute();
+        let stages = score.map(|score| rules.deciding_stages(score, self.has_target()));
+        let Some(stage) = stages.and_then(|stages| stages.exactly_one().ok()) else {
+            return Err(Error::wrong("a dual is about one value of the parameter, and the claim is not"));
+        };
+        let problem = rules.stage_to_compile(stage, self.budget)?;
+        match Relaxation::new(problem.instance(None, self.budget)?, self.budget)?.check(dual)?.score() {
+            Some(_) => Err(Error::wrong("the dual leaves room for a solution")),
+            None => Ok(Bound::certified_by_refutation(score, &recipes::threshold::assumptions(rules))),
+        }
     }
 
     fn check_potential(&self, potential: &Potential) -> Result<Bound> {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::{Error, Result};
+use quadrille_model::ir::Breaking;
 use quadrille_model::problem::{Problem, Rules};
 
 use super::{Checker, CubeProofs};
@@ -43,7 +44,7 @@ impl Checker<'_> {
     /// The formula that the claim says has no solution, and the cubes that it is cut into.
     pub(super) fn formula(
         &self,
-        recipe: Recipe,
+        recipe: &Recipe,
         stored_cubes: &[Vec<i32>],
         window: Option<&[i64]>,
     ) -> Result<(Encoding, Vec<Cube>)> {
@@ -55,8 +56,12 @@ impl Checker<'_> {
             (_, None) => None,
         };
         let problem = boxed.as_ref().unwrap_or(self.problem);
-        let vet = |problem: &Problem| {
-            if recipe.symmetry { symmetry::certify(problem, self.refuter, self.budget) } else { Ok(()) }
+        let vet = |problem: &Problem, stored: Option<&Breaking>| match stored {
+            _ if !recipe.symmetry => Ok(()),
+            Some(stored) => {
+                symmetry::certify_stored(problem.instance(None, self.budget)?, stored, self.refuter, self.budget)
+            }
+            None => symmetry::certify_declared(problem, self.refuter, self.budget),
         };
         let encoding = recipes::encode(problem, self.request(recipe), &vet, self.budget)?;
         let cubes: Vec<Cube> = stored_cubes.iter().map(|cube| store::cube(cube)).collect();

@@ -87,8 +87,7 @@ impl Checker<'_> {
                 } else if optimum.map(i128::from) != own_optimum {
                     return Err(Error::wrong("the counted boards do not have the claimed optimum"));
                 }
-                let group =
-                    up_to_symmetry.then(|| self.problem.instance(None, self.budget)?.counting_group(self.budget));
+                let group = up_to_symmetry.then(|| self.problem.instance(None, self.budget)?.listed_group(self.budget));
                 let group_order = group.transpose()?.map(|group| group.order);
                 return Ok((
                     Recomputed::Count { total: best.ways, optimum: *optimum, group_order },

@@ -3,6 +3,7 @@
 //! Where the multiples came from does not matter.
 
 mod rows;
+mod values;
 
 use std::collections::BTreeMap;
 
@@ -19,16 +20,16 @@ use crate::store::Dual;
 /// Bounds are kept within 2 to this power. No value of 64 bits comes near that.
 const BOUND_BITS: usize = 100;
 
-/// An instance with a goal, and sums that are at least zero in each of its solutions.
+/// An instance, and sums that are at least zero in each of its solutions. With no goal, each of those scores 0.
 pub struct Relaxation<'a> {
     instance: &'a Instance,
-    score: &'a Linear,
+    score: Linear,
     rows: Vec<Linear>,
 }
 
 impl<'a> Relaxation<'a> {
     pub fn new(instance: &'a Instance, budget: &Budget) -> Result<Relaxation<'a>> {
-        let score = instance.goal().ok_or_else(|| Error::wrong("a dual needs a goal"))?;
+        let score = instance.goal().cloned().unwrap_or(Linear::constant(0));
         Ok(Relaxation { instance, score, rows: rows::rows(instance, budget)? })
     }
 
@@ -36,8 +37,8 @@ impl<'a> Relaxation<'a> {
         self.instance
     }
 
-    pub fn score(&self) -> &'a Linear {
-        self.score
+    pub fn score(&self) -> &Linear {
+        &self.score
     }
 
     pub fn rows(&self) -> &[Linear] {
@@ -47,12 +48,10 @@ impl<'a> Relaxation<'a> {
     /// The bound that `dual` proves.
     ///
     /// In a solution no row is negative. So `scale` times the score is at most the same plus the multiples of the rows.
-    /// That sum in turn is at most its value with each column at its better end.
+    /// That sum in turn is at most its value with each column at its better end. With a scale of 0 it has to be
+    /// negative, and then there is no solution.
     pub fn check(&self, dual: &Dual) -> Result<Bound> {
-        if dual.scale == 0 {
-            return Err(Error::wrong("the dual has no scale"));
-        }
-        let mut multiples = vec![(self.score, dual.scale)];
+        let mut multiples = vec![(&self.score, dual.scale)];
         for &(place, multiple) in &dual.multiples {
             let row = self
                 .rows
@@ -74,11 +73,17 @@ impl<'a> Relaxation<'a> {
             total += (&factor * low).max(&factor * high);
         }
 
+        match dual.scale {
+            0 if total < IBig::ZERO => return Ok(Bound::certified_by_dual(None, dual)),
+            0 => return Err(Error::wrong("the dual has no scale, and yet leaves room for a solution")),
+            _ => {}
+        }
+
         // Scores are whole, so the bound may be rounded down.
         // The evaluator keeps every score within 64 bits, so cutting the bound off far beyond that rules out no more.
         let limit = IBig::ONE << BOUND_BITS;
         let most = total.div_euclid(IBig::from(dual.scale)).clamp(-&limit, limit);
         let most = Wide::try_from(most).expect("it has been brought within range");
-        Ok(Bound::certified_by_dual(most, dual))
+        Ok(Bound::certified_by_dual(Some(most), dual))
     }
 }

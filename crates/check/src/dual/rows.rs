@@ -1,7 +1,7 @@
 //! Linear inequalities that every solution meets.
 //!
 //! A column is an atom, within its bounds. `verify` rebuilds these rows, and a certificate names them by their places,
-//! so they must never change.
+//! so they must never change, and new ones come last.
 //!
 //! Leaving a row out is always sound, because fewer rows can only make a bound weaker.
 
@@ -16,6 +16,8 @@ use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::ir::{Atom, Bit, Gate, Graph, Instance, Linear, Number, Wide};
 use quadrille_model::limits;
 use quadrille_model::sorting::Arranged;
+
+use super::values;
 
 /// Bounds beyond this make rows that are of no use, and could overflow.
 const LARGEST: Wide = 1 << 32;
@@ -61,6 +63,12 @@ pub fn rows(instance: &Instance, budget: &Budget) -> Result<Vec<Linear>> {
         budget.check_at(next as u64)?;
         builder.define(atom)?;
         next += 1;
+    }
+    for row in values::rows(instance, &builder.columns) {
+        // An older certificate needs none of these, so they must not make its model too large.
+        if builder.add(row).is_err() {
+            break;
+        }
     }
     Ok(builder.rows)
 }

@@ -6,7 +6,7 @@
 pub mod instance;
 pub mod puzzle;
 pub mod stones;
-mod threshold;
+pub mod threshold;
 pub mod tree;
 
 use std::any::Any;
@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result};
+use quadrille_model::ir::{Breaking, Variables};
 use quadrille_model::problem::{Problem, Rules};
 use quadrille_model::witness::Witness;
 
@@ -23,27 +24,30 @@ use crate::store::{Recipe, RecipeName};
 
 impl RecipeName {
     /// For formulas that are solved and never stored.
-    pub const NEWEST: RecipeName = RecipeName::Fourth;
+    pub const NEWEST: RecipeName = RecipeName::Fifth;
 }
 
 impl Recipe {
-    pub fn newest(symmetry: bool) -> Recipe {
-        Recipe { name: RecipeName::NEWEST, symmetry }
+    /// The symmetries that are stored for a `[vars]` problem, or for one stage of a threshold.
+    fn stored_breaking(&self, stage: Option<i64>, variables: &Variables) -> Result<Breaking> {
+        let stored = self.breaking.iter().find(|own| self.symmetry && own.stage == stage);
+        Ok(stored.map(|own| own.read(variables)).transpose()?.unwrap_or_default())
     }
 }
 
 /// What a formula is to ask for.
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct Request<'a> {
     /// A witness has to reach this. With no score, any witness will do.
     pub score: Option<i128>,
     /// Whether the score is a user's target. Otherwise it is one more than that of a witness in hand.
     pub is_target: bool,
-    pub recipe: Recipe,
+    pub recipe: &'a Recipe,
 }
 
-/// Shows that the symmetries which a `[vars]` problem declares do hold, or fails. A formula may then rely on them.
-pub type Vetting<'a> = &'a dyn Fn(&Problem) -> Result<()>;
+/// Shows that symmetries of a `[vars]` problem do hold, or fails: those given, or else those that it declares. A formula
+/// may then rely on them.
+pub type Vetting<'a> = &'a dyn Fn(&Problem, Option<&Breaking>) -> Result<()>;
 
 pub struct Encoding {
     pub cnf: Cnf,
@@ -68,10 +72,7 @@ pub trait Reading: Any + Send + Sync {
 pub fn encode(problem: &Problem, request: Request, vet: Vetting, budget: &Budget) -> Result<Encoding> {
     let Request { score, recipe, .. } = request;
     match &problem.rules {
-        Rules::Vars(_) => {
-            vet(problem)?;
-            instance::encode(problem.instance(None, budget)?, score, recipe, budget)
-        }
+        Rules::Vars(_) => encode_vars(problem, None, request, vet, budget),
         Rules::Threshold(rules) => threshold::encode(rules, request, vet, budget),
         Rules::Puzzle(rules) => puzzle::encode(rules, score, recipe, budget),
         Rules::Stones(rules) => {
@@ -86,6 +87,24 @@ pub fn encode(problem: &Problem, request: Request, vet: Vetting, budget: &Budget
         Rules::Plane(_) => Err(Error::input("an infinite board has no CNF; give `[board]` a `size`")),
         Rules::Game(_) | Rules::Walk(_) => Err(Error::input("this problem is computed directly, and has no CNF")),
     }
+}
+
+/// `stage` is the value of the parameter, if the problem is one stage of a threshold.
+fn encode_vars(
+    problem: &Problem,
+    stage: Option<i64>,
+    request: Request,
+    vet: Vetting,
+    budget: &Budget,
+) -> Result<Encoding> {
+    let Request { score, recipe, .. } = request;
+    if recipe.name != RecipeName::Fifth {
+        vet(problem, None)?;
+        return instance::encode(problem.instance(None, budget)?, score, recipe, budget);
+    }
+    let breaking = recipe.stored_breaking(stage, &problem.vars().variables)?;
+    vet(problem, Some(&breaking))?;
+    instance::encode_breaking(problem.instance(None, budget)?, score, &breaking, budget)
 }
 
 /// Whether only a formula with a score is of any use.

@@ -226,7 +226,7 @@ impl Reading for Moves {
 }
 
 /// Satisfiable exactly if at most `-score` moves lead from a start to a finish.
-pub fn encode(rules: &Puzzle, score: Option<i128>, recipe: Recipe, budget: &Budget) -> Result<Encoding> {
+pub fn encode(rules: &Puzzle, score: Option<i128>, recipe: &Recipe, budget: &Budget) -> Result<Encoding> {
     let unbounded =
         || Error::input("no solution is known, and a proof can rule out only so many moves: give `--target`");
     let finish = rules.required_finish()?;
@@ -238,7 +238,7 @@ pub fn encode(rules: &Puzzle, score: Option<i128>, recipe: Recipe, budget: &Budg
     let bits = [vec![Bit::constant(most >= 0)], timeline.whole(&mut graph, moves, &commuting, budget)?].concat();
     timeline.instance.roots = bits.into_iter().map(|bit| Root { bit, ..finish.clone() }).collect();
     timeline.instance.graph = graph;
-    let encoding = instance::encode(&timeline.instance, None, Recipe { symmetry: false, ..recipe }, budget)?;
+    let encoding = instance::encode(&timeline.instance, None, &Recipe { symmetry: false, ..recipe.clone() }, budget)?;
     let slots = rules.instance.variables.slots();
     let stride = timeline.stride;
     Ok(Encoding { reading: Arc::new(Moves { variables: encoding.reading, slots, stride, moves }), ..encoding })

@@ -1,13 +1,14 @@
 //! A threshold as CNF: the formulas of some of its stages, side by side.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use quadrille_model::budget::Budget;
-use quadrille_model::diagnostic::Result;
+use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::problem::Problem;
-use quadrille_model::problem::threshold::{Link, Threshold, chain};
+use quadrille_model::problem::threshold::{Link, Sought, Threshold, chain};
 use quadrille_model::sorting::Arrange;
 use quadrille_model::witness::Witness;
 
@@ -15,33 +16,54 @@ use super::{Encoding, Reading, Request, Vetting};
 use crate::bound::Assumption;
 use crate::cnf::{Assignment, Branching, Cnf, Lit};
 
-/// A chain reaches a score if each stage below that score has a solution. For a target the formula has all those
-/// stages. Any other score is one more than that of a chain in hand, so only the last stage is in doubt.
+/// The formula has each of the [deciding stages](Threshold::deciding_stages). For `first_feasible`, each of those holds
+/// only if its *selector* does, and some selector holds.
 pub fn encode(rules: &Threshold, request: Request, vet: Vetting, budget: &Budget) -> Result<Encoding> {
-    let end = request.score.map_or(rules.first, |score| score.min(i64::MAX.into()) as i64);
-    let start = if request.is_target { rules.first } else { end.saturating_sub(1).max(rules.first) };
+    let stages = match (request.score, rules.sought) {
+        (Some(score), _) => rules.deciding_stages(score, request.is_target),
+        (None, Sought::FirstInfeasible) => rules.first..rules.first,
+        (None, Sought::FirstFeasible) => return Err(Error::input("no formula can say that no value has a solution")),
+    };
+    let has_selectors = rules.sought == Sought::FirstFeasible && stages.clone().count() != 1;
     let any_solution = Request { score: None, is_target: false, recipe: request.recipe };
     let mut cnf = Cnf::new();
     let mut parts = Vec::new();
-    let mut assumes = vec![Assumption::Encoding];
+    let mut assumes = assumptions(rules);
     let mut branching = Branching::on(Vec::new());
-    for stage in start..end {
-        let own = super::encode(&rules.read_stage(stage, budget)?, any_solution, vet, budget)?;
+    for stage in stages {
+        let problem = rules.stage_to_compile(stage, budget)?;
+        let own = super::encode_vars(&problem, Some(stage), any_solution, vet, budget)?;
         let shift = cnf.variables();
         let variables = own.cnf.variables();
         cnf.check_room(own.cnf.len().max(variables))?;
         cnf.fresh_list(variables);
+        let selector = if has_selectors { cnf.fresh() } else { Lit::TRUE };
         for clause in own.cnf.clauses() {
-            cnf.add(clause.iter().map(|&lit| shifted(lit, shift)));
+            cnf.add(clause.iter().map(|&lit| shifted(lit, shift)).chain([!selector]));
         }
         // The last stage is the hardest, so it is the one to cut up.
         branching = Branching::on(own.branching.literals.iter().map(|&lit| shifted(lit, shift)).collect());
         assumes.extend(own.assumes);
-        parts.push(Part { stage, shift, variables, reading: own.reading });
+        parts.push(Part { stage, shift, variables, selector, reading: own.reading });
+    }
+    if has_selectors {
+        cnf.add(parts.iter().map(|part| part.selector));
     }
     assumes.arrange();
     assumes.dedup();
     Ok(Encoding { cnf, assumes, branching, reading: Arc::new(Stages { parameter: rules.name.clone(), parts }) })
+}
+
+/// What any bound on the threshold rests on.
+pub fn assumptions(rules: &Threshold) -> Vec<Assumption> {
+    [Assumption::Encoding].into_iter().chain(rules.is_monotone.then_some(Assumption::Monotonicity)).collect()
+}
+
+/// The selectors of a threshold's formula, in the order of the stages.
+pub fn selectors(encoding: &Encoding) -> Vec<Lit> {
+    let stages = (&*encoding.reading as &dyn Any).downcast_ref::<Stages>();
+    let selectors = stages.into_iter().flat_map(|stages| &stages.parts).map(|part| part.selector);
+    selectors.filter(|selector| !selector.is_constant()).collect()
 }
 
 fn shifted(lit: Lit, shift: usize) -> Lit {
@@ -53,6 +75,7 @@ struct Part {
     stage: i64,
     shift: usize,
     variables: usize,
+    selector: Lit,
     reading: Arc<dyn Reading>,
 }
 
@@ -71,8 +94,11 @@ struct Stages {
 
 impl Reading for Stages {
     fn witness(&self, assignment: &Assignment) -> Witness {
-        let solutions = self.parts.iter().map(|part| part.solution(assignment)).collect_vec();
-        chain(self.parts.iter().zip(&solutions).map(|(part, solution)| Link {
+        let selected =
+            self.parts.iter().position(|part| !part.selector.is_constant() && assignment.holds(part.selector));
+        let parts = selected.map_or(&self.parts[..], |place| &self.parts[place..=place]);
+        let solutions = parts.iter().map(|part| part.solution(assignment)).collect_vec();
+        chain(parts.iter().zip(&solutions).map(|(part, solution)| Link {
             stage: part.stage,
             values: solution.values().expect("a stage is read as values"),
         }))
@@ -81,6 +107,7 @@ impl Reading for Stages {
     fn names(&self, problem: &Problem) -> Vec<(Lit, String)> {
         let mut names = Vec::new();
         for part in &self.parts {
+            names.push((part.selector, format!("{} = {}", self.parameter, part.stage)));
             for (lit, name) in part.reading.names(problem) {
                 names.push((shifted(lit, part.shift), format!("{name} at {} = {}", self.parameter, part.stage)));
             }

@@ -4,6 +4,7 @@
 //! Every release reads all earlier versions, and writes the newest. A type stands in the module of the version that
 //! last changed it.
 
+mod breaking;
 mod convert;
 pub mod layer;
 pub mod plan;
@@ -14,6 +15,7 @@ mod v1;
 mod v2;
 mod v3;
 
+pub use breaking::{Breaking, Symmetry};
 pub use convert::{cube, parse_number, stored_cube};
 pub use plane::{Fraction, PlaneProgress, Potential, Table, parse_fraction};
 pub use v1::{Aim, Branch, Number, Position, Stone, Witness};
@@ -61,7 +63,7 @@ impl Format for Split {
     fn parse(version: u64, text: &str) -> serde_json::Result<Split> {
         match version {
             1 => upgraded::<v1::Split, _>(text),
-            // Version 3 only has one more recipe, and more tasks.
+            // Version 3 only has more recipes, and more tasks.
             _ => from_str(text),
         }
     }

@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::breaking::Breaking;
 use super::v1::{self, Aim, Branch, Claim, Cube, Number, Position, Witness};
 
 /// A way to write a problem as CNF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub name: RecipeName,
     /// Whether solutions that are images of others may be ruled out.
     pub symmetry: bool,
+    /// The fifth recipe looks for no symmetries, and breaks these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub breaking: Vec<Breaking>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +29,8 @@ pub enum RecipeName {
     Third,
     /// Only in files of version 3 and later.
     Fourth,
+    /// Likewise.
+    Fifth,
 }
 
 /// What the units of a plan do together.
@@ -191,7 +197,7 @@ pub struct Dual {
 
 impl From<v1::Recipe> for Recipe {
     fn from(v1::Recipe { name: v1::RecipeName::First, symmetry }: v1::Recipe) -> Recipe {
-        Recipe { name: RecipeName::First, symmetry }
+        Recipe { name: RecipeName::First, symmetry, breaking: Vec::new() }
     }
 }
 

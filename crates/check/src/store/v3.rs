@@ -56,6 +56,7 @@ pub enum Assumption {
     Window,
     Polarisation,
     Uniformity,
+    Monotonicity,
 }
 
 /// Nothing in it is believed: it only says what to check.

@@ -28,7 +28,9 @@ pub struct Sweeps {
 
 fn instance_of<'a>(problem: &'a Problem, budget: &Budget) -> Result<&'a Instance> {
     if !matches!(problem.rules, Rules::Vars(_)) {
-        return Err(Error::input("a sweep certificate needs a model with [vars], and with no `first_infeasible`"));
+        return Err(Error::input(
+            "a sweep certificate needs a model with [vars], and with no `first_infeasible` or `first_feasible`",
+        ));
     }
     problem.instance(None, budget)
 }

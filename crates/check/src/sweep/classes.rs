@@ -71,7 +71,7 @@ pub fn twists(problem: &Problem, up_to_symmetry: bool, budget: &Budget) -> Resul
     if !up_to_symmetry {
         return Ok(vec![Twist::Fixed(plain((0..variables.slots() as u32).collect()), UBig::ONE)]);
     }
-    let group = problem.instance(None, budget)?.counting_group(budget)?;
+    let group = problem.instance(None, budget)?.listed_group(budget)?;
     let moves_array = |slots: &Permutation, array: usize| {
         variables.list[array].slots.clone().any(|slot| variables.owners[slots[slot] as usize] != array)
     };
@@ -100,8 +100,8 @@ pub fn twists(problem: &Problem, up_to_symmetry: bool, budget: &Budget) -> Resul
     }
     let mut twists = members.into_iter().map(|(member, weight)| Twist::Fixed(member, weight)).collect_vec();
     for Mapping { slots, values } in group.generators(variables, budget)? {
-        let values = values.map(|renaming| (variables.owners[renaming.slots.start], renaming.images));
-        twists.push(Twist::Image(Member { slots, values: values.into_iter().collect() }));
+        let values = values.iter().map(|(&slot, own)| (variables.owners[slot as usize], own.images.to_vec()));
+        twists.push(Twist::Image(Member { slots, values: values.take(1).collect() }));
     }
     Ok(twists)
 }

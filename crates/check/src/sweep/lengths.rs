@@ -64,6 +64,9 @@ fn period_of_group(problem: &Problem, form: &Form) -> Result<i64> {
     if let Some(item) = document.get("symmetry").and_then(|table| table.get("indices")) {
         return Err(item.error("`--for-all` cannot count up to `indices`"));
     }
+    if let Some(item) = document.get("symmetries") {
+        return Err(item.error("`--for-all` cannot count up to these"));
+    }
     let (Some(frame), Some(along)) = (problem.board.frame(), form.along) else { return Ok(1) };
     if frame.wrap[along] {
         let why = "a ring has more symmetries the longer it is, so its classes follow no linear recurrence";

@@ -1,15 +1,18 @@
 //! Burnside's lemma: the number of classes is the mean, over the group, of the solutions that each member fixes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use dashu_int::UBig;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use quadrille_model::board::Permutation;
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::{Group, Variables};
+use quadrille_model::ir::{ListedGroup, UnlistedGroup, Variables};
+use quadrille_model::sorting::Arranged;
+
+use crate::classes::conjugacy;
 
 /// More terms than this are left to enumeration.
 const MOST_TERMS: usize = 20_000;
@@ -18,14 +21,14 @@ const MOST_TERMS: usize = 20_000;
 #[derive(Clone)]
 pub struct Term {
     pub slots: Permutation,
-    /// For some arrays, the image of each value, counted from the least.
-    pub values: BTreeMap<usize, Vec<usize>>,
+    /// For some slots, the value in `slots[slot]` that goes with each of their own, from the least on.
+    pub values: BTreeMap<usize, Arc<[i64]>>,
     pub weight: UBig,
 }
 
 impl Term {
     pub fn identity(variables: &Variables) -> Term {
-        Term { slots: (0..variables.slots() as u32).collect(), values: BTreeMap::new(), weight: UBig::ONE }
+        Term { slots: variables.identity(), values: BTreeMap::new(), weight: UBig::ONE }
     }
 }
 
@@ -49,7 +52,7 @@ fn of_cycle_type(lengths: &[usize]) -> (Vec<usize>, UBig) {
 }
 
 /// The identity comes last. `None` where the group is not one that this can sum over.
-pub fn terms(group: &Group, variables: &Variables, budget: &Budget) -> Result<Option<Vec<Term>>> {
+pub fn terms(group: &ListedGroup, variables: &Variables, budget: &Budget) -> Result<Option<Vec<Term>>> {
     let keeps = |slots: &Permutation, &array: &usize| {
         variables.owners[slots[variables.list[array].slots.start] as usize] == array
     };
@@ -57,25 +60,10 @@ pub fn terms(group: &Group, variables: &Variables, budget: &Budget) -> Result<Op
     if group.translate || !is_product || group.values.iter().any(|&array| variables.list[array].width() > 30) {
         return Ok(None);
     }
-    let (generators, mut seen, mut terms) = (group.generators(variables, budget)?, FxHashSet::default(), Vec::new());
-    for first in &group.permutations {
-        let (mut pending, before) = (Vec::from_iter(seen.insert(first.clone()).then(|| first.clone())), seen.len());
-        let is_new = !pending.is_empty();
-        while let Some(member) = pending.pop() {
-            budget.check()?;
-            for by in generators.iter().map(|generator| &generator.slots) {
-                let mut conjugate = member.clone();
-                member.iter().zip(by).for_each(|(&image, &slot)| conjugate[slot as usize] = by[image as usize]);
-                pending.extend(seen.insert(conjugate.clone()).then_some(conjugate));
-            }
-        }
-        terms.extend(is_new.then(|| Term {
-            slots: first.clone(),
-            values: BTreeMap::new(),
-            weight: (seen.len() + 1 - before).into(),
-        }));
-    }
-    terms.reverse();
+    let generators = group.generators(variables, budget)?;
+    let generators = generators.iter().map(|generator| &generator.slots).collect_vec();
+    let classes = conjugacy::of_list(&group.permutations, &generators, budget)?.into_iter().rev();
+    let mut terms = classes.map(|(slots, weight)| Term { slots, values: BTreeMap::new(), weight }).collect_vec();
     for &array in &group.values {
         let width = variables.list[array].width() as usize;
         let kinds = partitions(width, width).iter().map(|lengths| of_cycle_type(lengths)).collect_vec();
@@ -83,10 +71,28 @@ pub fn terms(group: &Group, variables: &Variables, budget: &Budget) -> Result<Op
             return Ok(None);
         }
         let widened = terms.iter().cartesian_product(&kinds).map(|(term, (images, count))| {
-            let values = term.values.clone().into_iter().chain([(array, images.clone())]).collect();
+            let variable = &variables.list[array];
+            let images: Arc<[i64]> = images.iter().map(|&image| variable.low + image as i64).collect();
+            let mut values = term.values.clone();
+            values.extend(variable.slots.clone().map(|slot| (slot, images.clone())));
             Term { slots: term.slots.clone(), values, weight: &term.weight * count }
         });
         terms = widened.collect();
     }
     Ok(Some(terms))
+}
+
+/// The same for a group that is not listed. These terms may come in another order in another release.
+pub fn unlisted_terms(group: &UnlistedGroup, budget: &Budget) -> Result<Option<Vec<Term>>> {
+    let term = |(member, weight): (Permutation, UBig)| {
+        let mapping = group.points.mapping(&member);
+        let mut values = BTreeMap::new();
+        for (&slot, relabelling) in &mapping.values {
+            let origins = (relabelling.low..=relabelling.high()).arranged_by_key(|&value| relabelling.image(value));
+            values.insert(slot as usize, origins.collect());
+        }
+        Term { slots: mapping.slots, values, weight }
+    };
+    Ok(conjugacy::of_chain(&group.chain, MOST_TERMS, budget)?
+        .map(|classes| classes.into_iter().rev().map(term).collect()))
 }

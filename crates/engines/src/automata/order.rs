@@ -76,18 +76,16 @@ impl Order {
                 Some(term.slots[slot] as usize).filter(|&next| next != first)
             })
             .collect_vec();
-            let (owner, variable) = (variables.owners[first], variables.owner(first));
-            let next = |value: i64| {
-                term.values
-                    .get(&owner)
-                    .map_or(value, |images| variable.low + images[(value - variable.low) as usize] as i64)
+            let variable = variables.owner(first);
+            let next = |slot: usize, value: i64| {
+                term.values.get(&slot).map_or(value, |images| images[(value - variables.owner(slot).low) as usize])
             };
             let mut values: Arc<[i64]> = (variable.low..=variable.high)
-                .filter(|&value| orbit.iter().fold(value, |value, _| next(value)) == value)
+                .filter(|&value| orbit.iter().fold(value, |value, &slot| next(slot, value)) == value)
                 .collect();
             for slot in orbit {
                 sources[slot] = Some(Source { place: places.len() as u32, values: values.clone() });
-                values = values.iter().map(|&value| next(value)).collect();
+                values = values.iter().map(|&value| next(slot, value)).collect();
             }
             places.push(Place { choices: values.len(), anchor });
         }

@@ -22,7 +22,8 @@ use quadrille_model::diagnostic::{Error, Result, Stop, optional};
 use quadrille_run::{Divisible, Engine, Entrant, Finish, Incumbent, Method, Partial, Question, Racer, complete, race};
 
 use crate::Pace;
-use crate::sat::{self, Sat};
+use crate::counter;
+use crate::sat::Sat;
 use tree::{Visitor, Walker};
 
 pub use subtrees::Subtrees;
@@ -49,8 +50,8 @@ pub fn count(incumbent: &mut Incumbent, optimiser: &dyn Method) -> Result<Finish
     let question = incumbent.question;
     let instance = question.instance()?;
     incumbent.warnings.extend(instance.warning.clone());
-    sat::counting_group(instance, incumbent)?;
-    let assumes = match sat::optimum_first(incumbent, optimiser)? {
+    counter::counting_group(instance, incumbent)?;
+    let assumes = match counter::optimum_first(incumbent, optimiser)? {
         ControlFlow::Break(finish) => return Ok(finish),
         ControlFlow::Continue(assumes) => assumes,
     };
@@ -68,7 +69,7 @@ pub fn count(incumbent: &mut Incumbent, optimiser: &dyn Method) -> Result<Finish
         let finish = work.finish(&found, incumbent);
         ended.and(finish)?
     } else {
-        sat::note_unsaved(question)?;
+        counter::note_unsaved(question)?;
         let run = |racer: &Racer| racing::count(&work, racer, &Pace::new(question, racer.budget(), 1, Some(racer)));
         race(incumbent, vec![Entrant::new(Engine::Search, TIME_SLICE, run).estimating().parallel()], None)?
     };

@@ -8,7 +8,7 @@ use quadrille_check::bound::Basis;
 use quadrille_check::store::{Task, Unit, parse_number};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result};
-use quadrille_model::ir::{Group, Instance};
+use quadrille_model::ir::{Group, Instance, ListedGroup};
 use quadrille_model::limits;
 use quadrille_model::witness::Witness;
 use quadrille_run::machine::Vectors;
@@ -18,8 +18,8 @@ use super::literals::Literal;
 use super::symmetry::{self, Symmetries};
 use super::tree::{Subtree, Tree, Visitor, Walker};
 use super::{capacity, compile};
+use crate::Pace;
 use crate::counter::{self, Counts};
-use crate::{Pace, sat};
 
 const SUBTREES_FOR_A_JOB: usize = 64;
 
@@ -29,13 +29,13 @@ pub struct Subtrees<'a> {
     score: Option<i128>,
     symmetry: bool,
     /// If the count is up to symmetry.
-    pub group: Option<Group>,
+    pub group: Option<ListedGroup>,
     pub tree: Tree,
 }
 
 impl<'a> Subtrees<'a> {
-    /// For the solutions that have this score, or for all. `None` if the count is up to a group that does more than
-    /// permute the variables of solutions.
+    /// For the solutions that have this score, or for all. `None` if the count is up to a group that is not listed, or
+    /// that does more than permute the variables of solutions.
     pub fn new(
         question: Question<'a>,
         score: Option<i128>,
@@ -43,8 +43,8 @@ impl<'a> Subtrees<'a> {
         pace: &Pace,
     ) -> Result<Option<Subtrees<'a>>> {
         let instance = question.instance()?;
-        let group = match sat::counting_group(instance, &mut Incumbent::holding(question, Engine::Search, None))? {
-            Some((group, true)) if group.values.is_empty() && !group.translate => Some(group),
+        let group = match counter::counting_group(instance, &mut Incumbent::holding(question, Engine::Search, None))? {
+            Some((Group::Listed(group), true)) if group.values.is_empty() && !group.translate => Some(group),
             Some(_) => return Ok(None),
             None => None,
         };

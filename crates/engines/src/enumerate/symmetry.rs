@@ -5,11 +5,12 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use quadrille_model::board::Permutation;
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Result, optional};
-use quadrille_model::ir::{Instance, Mapping};
+use quadrille_model::ir::{Instance, Mapping, close};
 
 use super::literals::Literal;
 use super::rules::Rules;
@@ -22,7 +23,7 @@ const MOST_ENTRIES: usize = 1 << 20;
 pub fn board_group(instance: &Instance, budget: &Budget) -> Result<Vec<Permutation>> {
     let candidates = optional(instance.board_group(budget))?.unwrap_or_default();
     let slots = instance.variables.slots();
-    let mut group: IndexSet<Permutation> = [(0..slots as u32).collect()].into();
+    let mut group: IndexSet<Permutation, FxBuildHasher> = IndexSet::from_iter([instance.variables.identity()]);
     if candidates.len() * slots > MOST_ENTRIES {
         return Ok(group.into_iter().collect());
     }
@@ -38,11 +39,7 @@ pub fn board_group(instance: &Instance, budget: &Budget) -> Result<Vec<Permutati
         budget.check()?;
         if graph.is_symmetric(&Mapping::from(candidate.clone()), &conjuncts, instance.goal()) {
             generators.push(candidate);
-            let mut next = 0;
-            while let Some(known) = group.get_index(next).cloned() {
-                group.extend(generators.iter().map(|by| by.iter().map(|&slot| known[slot as usize]).collect_vec()));
-                next += 1;
-            }
+            close(&mut group, &generators, budget)?;
         }
     }
     Ok(group.into_iter().collect())

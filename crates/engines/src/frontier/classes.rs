@@ -2,18 +2,20 @@
 
 use dashu_int::UBig;
 
-use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::Group;
+use quadrille_model::diagnostic::{Result, optional};
+use quadrille_model::ir::{Group, ListedGroup};
+use quadrille_model::limits;
 use quadrille_run::{Command, Engine, Incumbent, Question};
 
 use crate::automata::orbits::{self, Term};
-use crate::sat;
+use crate::counter;
 
-/// What is to be counted: the terms of Burnside's sum, and the group if there is one.
-pub type Classes = (Vec<Term>, Option<Group>);
+/// What is to be counted: the terms of Burnside's sum, and the group if there is one that is listed.
+pub type Classes = (Vec<Term>, Option<ListedGroup>);
 
-/// Whether a count with helpers can be taken along the frontier. Its sets of states are not traced back, or saved.
-fn serves_helpers(question: Question) -> bool {
+/// Whether the count is only a number, and is finished in one run. Sets of states for helpers are not traced back or
+/// saved, and the terms of an unlisted group have no fixed order.
+fn is_plain(question: Question) -> bool {
     !question.options.list && question.checkpoint.is_none() && question.session.command != Command::Split
 }
 
@@ -22,20 +24,34 @@ pub fn classes(question: Question, counts: bool) -> Result<Option<Classes>> {
     let instance = question.instance()?;
     let variables = &instance.variables;
     let helpers = variables.shown_slots()..variables.slots();
-    if counts && !helpers.is_empty() && !serves_helpers(question) {
+    if counts && !helpers.is_empty() && !is_plain(question) {
         return Ok(None);
     } else if !counts || !question.options.up_to_symmetry {
         return Ok(Some((vec![Term::identity(variables)], None)));
     }
-    let Some((group, true)) = sat::counting_group(instance, &mut Incumbent::holding(question, Engine::Frontier, None))?
+    let Some((group, true)) =
+        counter::counting_group(instance, &mut Incumbent::holding(question, Engine::Frontier, None))?
     else {
         return Ok(None);
     };
-    let Some(mut terms) = orbits::terms(&group, variables, question.budget)? else { return Ok(None) };
+    let order = group.order();
+    let budget = question.budget;
+    let (terms, listed) = match group {
+        Group::Listed(group) => (orbits::terms(&group, variables, budget)?, Some(group)),
+        Group::Unlisted(group) if is_plain(question) => (orbits::unlisted_terms(&group, budget)?, None),
+        Group::Unlisted(_) if question.options.list || &order * variables.slots() > limits::SYMMETRY_ENTRIES.into() => {
+            (None, None)
+        }
+        Group::Unlisted(_) => match optional(instance.listed_group(budget))? {
+            Some(group) => (orbits::terms(&group, variables, budget)?, Some(group)),
+            None => (None, None),
+        },
+    };
+    let Some(mut terms) = terms else { return Ok(None) };
     // A board can be symmetric although no symmetric values of the helpers complete it.
     for term in &mut terms {
         helpers.clone().for_each(|slot| term.slots[slot] = slot as u32);
     }
-    let is_faithful = terms.iter().map(|term| &term.weight).sum::<UBig>() == group.order;
-    Ok(is_faithful.then_some((terms, Some(group))))
+    let is_faithful = terms.iter().map(|term| &term.weight).sum::<UBig>() == order;
+    Ok(is_faithful.then_some((terms, listed)))
 }

@@ -40,7 +40,7 @@ use quadrille_check::sweep::Asked;
 use quadrille_check::sweep::board::{Sweeps, lengthwise};
 use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::{Error, Result, Stop, optional};
-use quadrille_model::ir::Group;
+use quadrille_model::ir::ListedGroup;
 use quadrille_model::witness::Witness;
 use quadrille_run::{Command, Divisible, Engine, Entrant, Finish, Help, Incumbent, Method, Partial, Question, Racer};
 
@@ -105,7 +105,7 @@ fn answer(question: Question, counts: bool, (terms, group): Classes, pace: &Pace
 /// One board of each class, replayed.
 fn listed(
     found: &Partial,
-    group: Option<&Group>,
+    group: Option<&ListedGroup>,
     incumbent: &Incumbent,
 ) -> Result<Vec<quadrille_model::problem::Checked>> {
     let question = incumbent.question;
@@ -241,7 +241,7 @@ impl Method for Frontier {
 fn terms_of_split(question: Question, counts: bool) -> Result<Vec<Term>> {
     let unsuited = || {
         Error::input(
-            "`--engine frontier` cannot split a count with helpers, or up to symmetries that shift a pattern or do not preserve the rules",
+            "`--engine frontier` cannot split a count with helpers, or up to symmetries that shift a pattern, cannot be listed or do not preserve the rules",
         )
     };
     Ok(classes(question, counts)?.ok_or_else(unsuited)?.0)

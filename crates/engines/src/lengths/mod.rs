@@ -78,7 +78,7 @@ fn warnings(question: Question, strip: &Strip) -> Result<Vec<String>> {
         Vec::from_iter(question.instance()?.warning.as_ref().map(|warning| format!("at {name} = {first}, {warning}")));
     for length in (first..).take_while(|&length| strip.asked.up_to_symmetry && strip.place(length).is_none()) {
         let usual = strip.classes[length.rem_euclid(strip.stride) as usize].group_order();
-        let order = problem.at(name, length, budget)?.instance(None, budget)?.counting_group(budget)?.order;
+        let order = problem.at(name, length, budget)?.instance(None, budget)?.listed_group(budget)?.order;
         if order > usual {
             warnings.push(format!(
                 "at {name} = {length} the count is up to {order} symmetries, where a long board has {usual}"

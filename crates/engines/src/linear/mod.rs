@@ -1,6 +1,7 @@
 //! Bounds from a linear relaxation. A solver in floating point only suggests the multiples of the rows; the checker
 //! says what they prove.
 
+mod counting;
 pub mod dive;
 
 use std::collections::BTreeMap;
@@ -12,12 +13,14 @@ use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, SolveOutco
 use quadrille_check::bound::Bound;
 use quadrille_check::dual::Relaxation;
 use quadrille_check::store::{Dual, Proof};
-use quadrille_model::diagnostic::{Error, Result};
+use quadrille_model::diagnostic::Result;
 use quadrille_model::ir::{Atom, Linear, Wide};
 use quadrille_model::witness::Witness;
 use quadrille_run::{Engine, Entrant, Finish, Help, Incumbent, Method, Prospect, Question, Racer, race};
 
 use crate::Clock;
+
+pub use counting::offer_proof as offer_contradiction;
 
 /// The solver is resumed after so long.
 const SLICE: Duration = Duration::from_millis(10);
@@ -50,8 +53,13 @@ fn finish(
 
 /// The best dual. `None` if the solver fails or finds no solution.
 pub fn best_dual(relaxation: &Relaxation, clock: &mut Clock) -> Result<Option<Dual>> {
+    dual_for(relaxation, Some(relaxation.score()), clock)
+}
+
+/// With no score, the multiples are at most 1 and the scale is 0. They then show by how much the rows must be broken.
+fn dual_for(relaxation: &Relaxation, score: Option<&Linear>, clock: &mut Clock) -> Result<Option<Dual>> {
     let instance = relaxation.instance();
-    let score = relaxation.score();
+    let most = if score.is_some() { f64::INFINITY } else { 1.0 };
     let rows = relaxation.rows();
     // The dual problem: each column, counted from its lower end, is paid for at its width wherever its factor is positive.
     let mut problem = Problem::new(OptimizationDirection::Minimize);
@@ -59,13 +67,15 @@ pub fn best_dual(relaxation: &Relaxation, clock: &mut Clock) -> Result<Option<Du
     let at_lows = |row: &Linear| {
         row.offset + row.terms().iter().map(|&(atom, factor)| factor * instance.graph.atom_bounds(atom).0).sum::<Wide>()
     };
-    let multiples: Vec<_> = rows.iter().map(|row| problem.add_var(at_lows(row) as f64, (0.0, f64::INFINITY))).collect();
+    let multiples: Vec<_> = rows.iter().map(|row| problem.add_var(at_lows(row) as f64, (0.0, most))).collect();
     for (row, &multiple) in rows.iter().zip(&multiples) {
         row.terms()
             .iter()
             .for_each(|&(atom, factor)| columns.entry(atom).or_default().0.push((multiple, factor as f64)));
     }
-    score.terms().iter().for_each(|&(atom, factor)| columns.entry(atom).or_default().1 = factor as f64);
+    for &(atom, factor) in score.into_iter().flat_map(Linear::terms) {
+        columns.entry(atom).or_default().1 = factor as f64;
+    }
     for (atom, (mut terms, own)) in columns {
         let (low, high) = instance.graph.atom_bounds(atom);
         terms.push((problem.add_var((high - low) as f64, (0.0, f64::INFINITY)), -1.0));
@@ -74,7 +84,8 @@ pub fn best_dual(relaxation: &Relaxation, clock: &mut Clock) -> Result<Option<Du
     problem.set_time_limit(SLICE);
     let Some(solution) = finish(clock, problem.solve())? else { return Ok(None) };
     let rounded = multiples.iter().map(|&multiple| (solution.var_value(multiple) * SCALE as f64).round() as u64);
-    let dual = Dual { scale: SCALE, multiples: rounded.enumerate().filter(|entry| entry.1 > 0).collect() };
+    let scale = if score.is_some() { SCALE } else { 0 };
+    let dual = Dual { scale, multiples: rounded.enumerate().filter(|entry| entry.1 > 0).collect() };
     Ok(Some(dual))
 }
 
@@ -87,7 +98,7 @@ pub fn whole(bound: &Bound) -> Wide {
 fn run(question: Question, racer: &Racer) -> Result<Finish> {
     let instance = question.instance()?;
     let gave_up = Finish::inconclusive("the relaxation's bound is not reached");
-    let Some(score) = instance.goal() else { return Ok(gave_up) };
+    let Some(score) = instance.goal() else { return counting::run(instance, racer) };
     let relaxation = Relaxation::new(instance, racer.budget())?;
     let rows = relaxation.rows();
     // Rows in the model's own variables lose the least by being relaxed.
@@ -99,7 +110,9 @@ fn run(question: Question, racer: &Racer) -> Result<Finish> {
     let beat =
         |spent: u64| racer.beat_with(spent, Prospect::Helps(if is_promising.get() { Help::Closing } else { help }));
     let clock = &mut Clock::new(racer.budget(), &beat);
-    let Some(dual) = best_dual(&relaxation, clock)? else { return Ok(gave_up) };
+    let Some(dual) = best_dual(&relaxation, clock)? else {
+        return Ok(counting::contradiction(&relaxation, clock)?.map_or(gave_up, |(_, bound)| Finish::Bounded(bound)));
+    };
     let bound = relaxation.check(&dual)?;
     let upper_bound = whole(&bound);
     is_promising.set(is_direct && racer.incumbent().whole_bound().is_none_or(|known| upper_bound < known));
@@ -129,40 +142,49 @@ fn run(question: Question, racer: &Racer) -> Result<Finish> {
     Ok(racer.incumbent().settled().unwrap_or(gave_up))
 }
 
+/// Whether a proof is to be a solver's, because the options or the checkpoint are for that.
+pub fn is_for_sat(question: Question) -> bool {
+    question.options.engine == Engine::Sat || question.options.asks_for_sat() || question.inherited().is_some()
+}
+
 impl Method for LinearEngine {
     fn engine(&self) -> Engine {
         Engine::Linear
     }
 
     fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
-        let question = incumbent.question;
-        match self.entrants(question) {
-            own if own.is_empty() => Err(Error::input("`--engine linear` needs a goal to maximize or minimize")),
-            own => race(incumbent, own, None),
-        }
+        let own = self.entrants(incumbent.question);
+        race(incumbent, own, None)
     }
 
     fn find_witness(&self, incumbent: &mut Incumbent) -> Result<()> {
         self.solve(incumbent).or_else(Finish::from_stop).map(drop)
     }
 
-    /// A dual that rules out all that is better than the witness, if one is found soon. Options for SAT ask for its proofs.
+    /// A dual that rules out all that is better than the witness, if one is found soon.
     fn offer_proof(&self, incumbent: &Incumbent, _: &Path) -> Result<Option<Proof>> {
         let question = incumbent.question;
         let options = question.options;
-        let is_for_sat = options.engine == Engine::Sat || options.asks_for_sat() || question.inherited().is_some();
-        let Some(score) = incumbent.score_to_refute().filter(|_| !is_for_sat) else { return Ok(None) };
+        if is_for_sat(question) {
+            return Ok(None);
+        }
+        let Some(score) = incumbent.score_to_refute() else { return counting::offer_proof(question) };
         let budget = if options.engine == Engine::Linear { question.budget.clone() } else { question.spare_budget() };
         // Whatever stands in the way of a dual, a refutation may still be had.
         let Ok(relaxation) = Relaxation::new(question.instance()?, &budget) else { return Ok(None) };
-        let Ok(Some(dual)) = best_dual(&relaxation, &mut Clock::new(&budget, &|_| Ok(()))) else { return Ok(None) };
-        let settles = whole(&relaxation.check(&dual)?) < score;
-        Ok(settles.then_some(Proof::Dual { dual }))
+        let clock = &mut Clock::new(&budget, &|_| Ok(()));
+        let dual = match best_dual(&relaxation, clock) {
+            Ok(Some(dual)) => (whole(&relaxation.check(&dual)?) < score).then_some(dual),
+            Ok(None) => counting::contradiction(&relaxation, clock).ok().flatten().map(|(dual, _)| dual),
+            Err(_) => None,
+        };
+        Ok(dual.map(|dual| Proof::Dual { dual }))
     }
 
     fn entrants<'q>(&self, question: Question<'q>) -> Vec<Entrant<'q>> {
-        Vec::from_iter(question.problem.sense().map(|_| {
-            Entrant::new(Engine::Linear, Clock::TIME_SLICE, move |racer| run(question, racer)).helping(Help::Relaxation)
-        }))
+        vec![
+            Entrant::new(Engine::Linear, Clock::TIME_SLICE, move |racer| run(question, racer))
+                .helping(Help::Relaxation),
+        ]
     }
 }

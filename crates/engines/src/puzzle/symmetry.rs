@@ -24,7 +24,7 @@ pub fn group(rules: &Puzzle, starts: &[Vec<i64>], finish: Option<Bit>, budget: &
     let shapes: FxHashSet<Shape> =
         rules.moves.iter().map(|own| (conjuncts(&graph, &[own.guard]), own.writes.clone())).collect();
     let mut group = Vec::new();
-    for slots in instance.counting_group(budget)?.permutations {
+    for slots in instance.listed_group(budget)?.permutations {
         budget.check()?;
         if !starts.iter().all(|start| known.contains(&slots.iter().map(|&slot| start[slot as usize]).collect_vec())) {
             continue;

@@ -1,28 +1,29 @@
 //! Counting solutions, or best boards, one by one.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use quadrille_check::bound::{Assumption, Basis};
+use quadrille_check::bound::Basis;
 use quadrille_check::cnf::{Branching, Cube, Lit};
 use quadrille_check::recipes::instance::{self, Lowering};
 use quadrille_check::store::{Recipe, RecipeName, Task, Unit};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result, Stop};
-use quadrille_model::ir::{Group, Instance, Symmetries};
+use quadrille_model::ir::{Group, Instance, Mapping, Symmetries};
 use quadrille_model::witness::Witness;
 use quadrille_run::solvers::{self, SolveWithCuts, Verdict};
 use quadrille_run::{
-    Best, Command, Divisible, Engine, Entrant, Finish, Incumbent, Method, Partial, Prospect, Question, Racer, Tally,
-    complete, cubes, invariance, race,
+    Best, Divisible, Engine, Entrant, Finish, Incumbent, Partial, Prospect, Question, Racer, Tally, complete, cubes,
+    race, symmetry,
 };
 
 use super::Sat;
-use crate::counter::{self, Counts};
+use crate::classes::Namer;
+use crate::counter::{self, Counts, counting_group, note_unsaved, optimum_first};
 
 /// Solutions that are blocked by clauses at one time, before their part of the space is halved.
 const BLOCKED: usize = 400;
@@ -33,76 +34,11 @@ const TIME_SLICE: u64 = 1 << 15;
 const FEW_SOLUTIONS: f64 = 6.0;
 const MORE_SOLUTIONS: f64 = 100.0;
 
-/// The group of a count that is up to symmetry, and whether it preserves the instance. If not, there is a warning.
-pub fn counting_group(instance: &Instance, incumbent: &mut Incumbent) -> Result<Option<(Group, bool)>> {
-    let Question { options, budget, .. } = incumbent.question;
-    let Some(group) = options.up_to_symmetry.then(|| instance.counting_group(budget)).transpose()? else {
-        return Ok(None);
-    };
-    incumbent.tally.group_order = Some(group.order.clone());
-    let generators = group.generators(&instance.variables, budget)?;
-    if let Some(by) = &instance.by {
-        let origin = incumbent.question.problem.scope.source.clone();
-        let origin = quadrille_model::diagnostic::Origin { label: "`--by`".into(), span: 0..0, source: origin };
-        let own = Instance { score: Some((by.value.clone(), origin)), ..instance.clone() };
-        let objection = invariance::objection_to_goal(&own, &generators, budget)?;
-        objection.map_or(Ok(()), |objection| Err(Error::input(format!("the symmetry group {}", objection.words()))))?;
-    }
-    let objection = invariance::objection(instance, &generators, budget)?;
-    incumbent.warnings.extend(objection.iter().map(|objection| {
-        format!("the symmetry group {}, so an image of a counted board need not be a solution", objection.words())
-    }));
-    Ok(Some((group, objection.is_none())))
-}
-
-/// Finds the optimum of a count, if it has a goal. Breaks with the finish, if that leaves nothing to count, and
-/// otherwise goes on with what the optimum assumes.
-pub fn optimum_first(incumbent: &mut Incumbent, solver: &dyn Method) -> Result<ControlFlow<Finish, Vec<Assumption>>> {
-    let instance = incumbent.question.instance()?;
-    if instance.score.is_none() {
-        return Ok(ControlFlow::Continue(Vec::new()));
-    }
-    let finish = solver.solve(incumbent)?;
-    if let Finish::Counted(..) = finish {
-        return Ok(ControlFlow::Break(finish));
-    }
-    let bound = incumbent.bound_of_best(finish)?;
-    if incumbent.best().is_none() {
-        let tally = Tally { by: instance.by.as_ref().map(|_| BTreeMap::new()), ..incumbent.tally.clone() };
-        return Ok(ControlFlow::Break(Finish::Counted(tally, bound.basis())));
-    }
-    let assumes = bound.assumes().to_vec();
-    incumbent.tighten_bound(bound)?;
-    Ok(ControlFlow::Continue(assumes))
-}
-
-/// The optimum of a count that is being split, whose jobs count its boards.
-pub fn optimum_of_split(incumbent: &mut Incumbent, solver: &dyn Method) -> Result<Option<i128>> {
-    let question = incumbent.question;
-    if question.problem.sense().is_none() {
-        return Ok(None);
-    }
-    let mut own = Incumbent::holding(Question { command: Command::Solve, ..question }, solver.engine(), None);
-    solver.solve(&mut own).and_then(|finish| own.bound_of_best(finish))?;
-    incumbent.adopt(&own.to_partial())?;
-    Ok(incumbent.whole_score())
-}
-
-/// For a count that is not going to be saved, although there may be a checkpoint.
-pub fn note_unsaved(question: Question) -> Result<()> {
-    if question.checkpoint.is_some() {
-        question.refuse_inherited()?;
-        let kept = "the checkpoint keeps only the best board and its bound: a count with a list, a limit or orbits cannot be saved";
-        question.budget.report(quadrille_model::budget::Progress::Note(kept.to_owned()));
-    }
-    Ok(())
-}
-
 pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
     let question = incumbent.question;
     let instance = question.instance()?;
     incumbent.warnings.extend(instance.warning.clone());
-    let group = counting_group(instance, incumbent)?.map(|group| group.0);
+    let group = counting_group(instance, incumbent)?;
     let assumes = match optimum_first(incumbent, &Sat)? {
         ControlFlow::Break(finish) => return Ok(finish),
         ControlFlow::Continue(assumes) => assumes,
@@ -137,7 +73,7 @@ pub fn count(incumbent: &mut Incumbent) -> Result<Finish> {
     })
 }
 
-fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, racer: &Racer) -> Result<Finish> {
+fn visit_all(question: Question, score: Option<i128>, group: Option<&(Group, bool)>, racer: &Racer) -> Result<Finish> {
     let options = question.options;
     // Other racers may have shown that there are very many.
     let known = || racer.incumbent().solutions_to_visit();
@@ -156,12 +92,16 @@ fn visit_all(question: Question, score: Option<i128>, group: Option<&Group>, rac
             if is_telling { Prospect::EndsAfter(each * (expected - visited)) } else { Prospect::Unknown },
         )
     };
+    let namer = group.map(|(group, _)| Namer::new(group, racer.budget())).transpose()?;
     let mut seen = BTreeSet::new();
     let mut counts = Counts::new();
     let mut total = UBig::ZERO;
     let ended = enumerate(&work.lowering, &work.literals, Cube::new(), racer.budget(), &beat, &mut |values| {
         visited.set(visited.get() + 1.0);
-        let name = counter::name(work.instance, group, &values);
+        let name = match &namer {
+            Some(namer) => namer.name(&work.instance.variables, &values, racer.budget())?,
+            None => counter::name(work.instance, None, &values),
+        };
         if group.is_some() {
             Tally::check_room(seen.len())?;
             if !seen.insert(name.clone()) {
@@ -202,17 +142,11 @@ impl<'a> Enumeration<'a> {
         question: Question<'a>,
         score: Option<i128>,
         recipe: Recipe,
-        group: Option<&Group>,
+        group: Option<&(Group, bool)>,
     ) -> Result<Enumeration<'a>> {
         let instance = question.instance()?;
-        let candidates = group.into_iter().flat_map(|group| &group.permutations).filter(|_| recipe.symmetry).cloned();
-        let mut graph = instance.graph.clone();
-        let is_pruned = group.is_some() && recipe.symmetry;
-        let mut symmetries =
-            if is_pruned { instance.declared_symmetries(question.budget)? } else { Symmetries::default() };
-        symmetries.slots.extend(instance.shown_to_hold(&mut graph, candidates, question.budget)?);
-        let mut lowering = instance::lower(instance, graph, recipe.name, question.budget)?;
-        lowering.break_symmetries(&symmetries);
+        let (mut lowering, is_broken) =
+            lower_up_to(instance, &recipe, group.filter(|_| recipe.symmetry), question.budget)?;
         lowering.require_score(instance, score)?;
         // A variable that nothing depends on only multiplies the count.
         let roots = instance.conjuncts().into_iter().map(|bit| quadrille_model::ir::Atom::Bit(bit.positive()));
@@ -228,14 +162,41 @@ impl<'a> Enumeration<'a> {
         let (chosen, free): (Vec<usize>, Vec<usize>) = (0..instance.variables.shown_slots()).partition(matters);
         let literals = chosen.into_iter().flat_map(|slot| lowering.inputs.slots[slot].literals()).collect();
         let copies = free.into_iter().map(|slot| UBig::from(instance.variables.owner(slot).width())).product();
-        let basis = instance::basis(&symmetries);
+        let basis = instance::basis(is_broken);
         Ok(Enumeration { question, instance, score, recipe, lowering, literals, copies, basis })
     }
 }
 
+/// The constraints, with as much of a group broken as is known to keep them, and whether that is any of it. The group
+/// comes with whether all of it does.
+fn lower_up_to<'a>(
+    instance: &Instance,
+    recipe: &Recipe,
+    group: Option<&(Group, bool)>,
+    budget: &'a Budget,
+) -> Result<(Lowering<'a>, bool)> {
+    let mut graph = instance.graph.clone();
+    let mut symmetries = Symmetries::default();
+    let mut generators: Vec<Mapping> = Vec::new();
+    match group {
+        Some((Group::Listed(group), _)) => {
+            symmetries = instance.declared_symmetries(budget)?;
+            symmetries.slots.extend(instance.shown_to_hold(&mut graph, group.permutations.iter().cloned(), budget)?);
+        }
+        Some((Group::Unlisted(group), true)) => generators.clone_from(&group.generators),
+        Some((Group::Unlisted(_), false)) => generators = instance.declared_mappings(),
+        None => {}
+    }
+    let breaking = symmetry::break_group(instance, generators, budget)?;
+    let mut lowering = instance::lower(instance, graph, recipe.name, budget)?;
+    lowering.break_symmetries(&symmetries);
+    lowering.keep_leaders(&breaking)?;
+    Ok((lowering, !symmetries.is_empty() || !breaking.broken.is_empty()))
+}
+
 impl Divisible for Enumeration<'_> {
     fn task(&self) -> Task {
-        Task::Enumeration { score: self.score.map(|score| score.to_string()), recipe: self.recipe }
+        Task::Enumeration { score: self.score.map(|score| score.to_string()), recipe: self.recipe.clone() }
     }
 
     fn units_for(&self, jobs: usize) -> usize {

@@ -9,10 +9,15 @@ use quadrille_model::diagnostic::{Error, Result};
 use quadrille_run::{Divisible, Engine, Finish, Incumbent, Method, Question, refute};
 
 pub use conflict::{completion, conflict};
-pub use count::{counting_group, note_unsaved, optimum_first, optimum_of_split, solutions};
+pub use count::solutions;
+pub use optimise::lowered;
 
-/// What the built-in solver may spend on a first board, when cubes or another solver are to do the rest.
+use crate::counter::optimum_of_split;
+
+/// What the built-in solver may spend on a first board, when cubes are to do the rest. If another solver is, it gets
+/// only some milliseconds' worth.
 const FIRST_BOARD_EFFORT: u64 = 8 << 20;
+const EFFORT_BEFORE_ANOTHER_SOLVER: u64 = 1 << 17;
 
 /// SAT for a problem with an instance.
 pub struct Sat;
@@ -58,11 +63,15 @@ impl Method for Sat {
         let raced = match question.inherited() {
             Some(_) => Ok(None),
             None => {
-                let effort = wants_units(question).then_some(FIRST_BOARD_EFFORT);
+                let has_solver = question.options.solver.is_some();
+                let effort = if has_solver { EFFORT_BEFORE_ANOTHER_SOLVER } else { FIRST_BOARD_EFFORT };
+                let effort = wants_units(question).then_some(effort);
                 // Cuts find a board with links far sooner than the formula of a certificate would.
                 let has_webs = question.instance()?.graph.has_webs();
                 optimise::optimise(incumbent, effort).and_then(|finish| match finish {
-                    None if has_webs => optimise::satisfy(incumbent, Some(refute::WHOLE_EFFORT)).map(Some),
+                    None if has_webs && !has_solver => {
+                        optimise::satisfy(incumbent, Some(refute::WHOLE_EFFORT)).map(Some)
+                    }
                     finish => Ok(finish),
                 })
             }
@@ -89,6 +98,6 @@ impl Method for Sat {
     fn divide<'a>(&'a self, question: Question<'a>, task: &Task) -> Result<Option<Box<dyn Divisible + 'a>>> {
         let Task::Enumeration { score, recipe } = task else { return Ok(None) };
         let score = score.as_deref().map(parse_number).transpose()?;
-        Ok(Some(Box::new(count::Enumeration::new(question, score, *recipe)?)))
+        Ok(Some(Box::new(count::Enumeration::new(question, score, recipe.clone())?)))
     }
 }

@@ -7,10 +7,10 @@ use quadrille_check::cnf::{Assignment, Lit};
 use quadrille_check::recipes::Reading;
 use quadrille_check::recipes::instance::{self, Lowering};
 use quadrille_model::diagnostic::{Cause, Error, Result};
-use quadrille_model::ir::{Atom, Bit, Graph, Instance, Interpreter, Linear, Symmetries, Wide};
+use quadrille_model::ir::{Atom, Bit, Breaking, Interpreter, Linear, Wide};
 use quadrille_model::witness::Witness;
 use quadrille_run::solvers::{self, IncrementalSolver, SolveWithCuts, Verdict};
-use quadrille_run::{Engine, Entrant, Finish, Incumbent, Racer, race};
+use quadrille_run::{Engine, Entrant, Finish, Incumbent, Question, Racer, race};
 
 /// The effort of one time slice, for the climber and for the descender.
 const TIME_SLICES: [u64; 2] = [1 << 18, 1 << 17];
@@ -21,7 +21,7 @@ const MOST_SOFTS: Wide = 20_000;
 
 struct Goal<'g> {
     score: &'g Linear,
-    symmetries: &'g Symmetries,
+    breaking: &'g Breaking,
     basis: Basis,
 }
 
@@ -30,12 +30,14 @@ fn shortened(time_slice: u64, lowering: &Lowering) -> u64 {
     time_slice / (1 + lowering.cnf.len() as u64 / 40_000).min(16)
 }
 
-fn prepare(incumbent: &mut Incumbent, instance: &Instance) -> Result<(Graph, Symmetries)> {
-    let mut graph = instance.graph.clone();
-    let question = incumbent.question;
-    incumbent.warnings.extend(instance.warning.clone());
-    let symmetries = (!question.options.no_symmetry).then(|| instance.find_symmetries(&mut graph, question.budget));
-    Ok((graph, symmetries.transpose()?.unwrap_or_default()))
+/// The clauses for any solution, or one that reaches the target, with the symmetries broken.
+pub fn lowered(question: Question<'_>) -> Result<Lowering<'_>> {
+    let instance = question.instance()?;
+    let mut lowering =
+        instance::lower(instance, instance.graph.clone(), question.solving_recipe().name, question.budget)?;
+    lowering.keep_leaders(question.breaking()?)?;
+    lowering.require_score(instance, question.target_score())?;
+    Ok(lowering)
 }
 
 /// Races for any solution, or one that reaches the target. Each racer gives up after `effort`.
@@ -43,10 +45,9 @@ pub fn satisfy(incumbent: &mut Incumbent, effort: Option<u64>) -> Result<Finish>
     let question = incumbent.question;
     let score = incumbent.question.target_score();
     let instance = question.instance()?;
-    let (graph, symmetries) = prepare(incumbent, instance)?;
-    let mut lowering = instance::lower(instance, graph, question.solving_recipe().name, question.budget)?;
-    lowering.break_symmetries(&symmetries);
-    lowering.require_score(instance, score)?;
+    incumbent.warnings.extend(instance.warning.clone());
+    let breaking = question.breaking()?;
+    let mut lowering = lowered(question)?;
     let time_slice = shortened(TIME_SLICES[0], &lowering);
     let search = move |racer: &Racer| {
         let mut solver = solvers::incremental_with_beat(racer.budget(), |spent| racer.beat(spent));
@@ -55,7 +56,7 @@ pub fn satisfy(incumbent: &mut Incumbent, effort: Option<u64>) -> Result<Finish>
                 racer.incumbent().offer(lowering.inputs.witness(&assignment)).map(|()| Finish::Satisfied)
             }
             Verdict::Unsatisfiable => {
-                let basis = instance::basis(&symmetries);
+                let basis = instance::basis(!breaking.broken.is_empty());
                 Ok(Finish::Bounded(Bound::refuting(score, &basis)))
             }
         }
@@ -71,10 +72,12 @@ pub fn optimise(incumbent: &mut Incumbent, effort: Option<u64>) -> Result<Option
         incumbent.warnings.extend(instance.warning.clone());
         return Ok(None);
     };
-    let (graph, symmetries) = prepare(incumbent, instance)?;
-    let basis = instance::basis(&symmetries);
+    incumbent.warnings.extend(instance.warning.clone());
+    let graph = instance.graph.clone();
+    let breaking = question.breaking()?;
+    let basis = instance::basis(!breaking.broken.is_empty());
     incumbent.tighten_bound(Bound::at_most(graph.bounds(score).1, &basis))?;
-    let goal = &Goal { score, symmetries: &symmetries, basis };
+    let goal = &Goal { score, breaking, basis };
     let lowering = instance::lower(instance, graph, question.solving_recipe().name, question.budget)?;
     let strategies = [(Goal::climb as Strategy, lowering.clone()), (Goal::descend, lowering)];
     let entrants = strategies.into_iter().zip(TIME_SLICES).map(|((strategy, mut lowering), time_slice)| {
@@ -112,7 +115,7 @@ impl Goal<'_> {
     }
 
     fn climb(&self, racer: &Racer, lowering: &mut Lowering, solver: &mut dyn IncrementalSolver) -> Result<Finish> {
-        lowering.break_symmetries(self.symmetries);
+        lowering.keep_leaders(self.breaking)?;
         loop {
             let (best, upper_bound) = bounds(racer);
             if let Some(finish) = racer.incumbent().settled() {
@@ -161,7 +164,7 @@ impl Goal<'_> {
         }
         // New softs wait until the old ones give no more cores, which keeps the cores small.
         let mut waiting: Vec<(Linear, Wide, Wide)> = Vec::new();
-        let mut unbroken = Some(self.symmetries);
+        let mut unbroken = Some(self.breaking);
         loop {
             if let Some(finish) = racer.incumbent().settled() {
                 return Ok(finish);
@@ -169,8 +172,9 @@ impl Goal<'_> {
             // Breaking a symmetry ties distant cells together and spoils the cores, so it waits for the last few.
             if let (Some(best), upper_bound) = bounds(racer)
                 && upper_bound - best <= LAST_CORES
+                && let Some(breaking) = unbroken.take()
             {
-                unbroken.take().inspect(|symmetries| lowering.break_symmetries(symmetries));
+                lowering.keep_leaders(breaking)?;
             }
             let assumptions: Vec<Lit> = softs.iter().map(|soft| soft.lit).collect();
             let core = match lowering.solve(solver, &assumptions)? {

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use quadrille_check::store::Recipe;
 use quadrille_model::diagnostic::{Result, optional};
 use quadrille_model::ir::Variable;
 use quadrille_model::kinds::vars::Vars;
@@ -90,7 +89,8 @@ fn does_better(question: Question, suspects: &[Widened], score: i128) -> Result<
         |model: quadrille_model::lang::Model, suspect: &Widened| model.with_key(&suspect.variable.key, &suspect.range);
     let encoded = suspects.iter().try_fold(question.problem.model.clone(), widen).and_then(|model| {
         let problem = &Problem::read(&model, question.budget)?;
-        Question { problem, ..question }.encode(Some(score), Recipe::newest(true))
+        let question = Question { problem, ..question };
+        question.encode(Some(score), &question.refuting_recipe(Some(score))?)
     });
     let Some(encoding) = optional(encoded)? else { return Ok(None) };
     let verdict = Varisat::default().solve(&encoding.cnf, &[], None, question.budget)?;

@@ -1,7 +1,7 @@
-//! The engines for any rule over variables, and for thresholds of such rules.
+//! The engines for any rule over variables.
 
 mod explain;
-mod threshold;
+mod groups;
 
 use serde_json::{Value, json};
 
@@ -12,8 +12,6 @@ use quadrille_model::witness::Witness;
 use quadrille_run::{Command, Finish, Incumbent, Kind, Method, Outcome, Question};
 
 use crate::{frontier, lengths, linear, local, sat, search};
-
-pub use threshold::ThresholdKind;
 
 pub struct VarsKind;
 
@@ -36,7 +34,10 @@ impl Kind for VarsKind {
     fn facts(&self, question: Question, warnings: &mut Vec<String>) -> Result<Value> {
         warnings.extend(question.instance()?.warning.clone());
         let rules = question.problem.vars();
-        Ok(json!({"problem": "vars", "variables": rules.variables.slots(), "constraints": rules.constraints.len()}))
+        let mut facts =
+            json!({"problem": "vars", "variables": rules.variables.slots(), "constraints": rules.constraints.len()});
+        groups::describe(question, &mut facts)?;
+        Ok(facts)
     }
 
     fn for_all(&self, question: Question, name: &str) -> Result<Outcome> {

@@ -9,8 +9,12 @@ use quadrille_run::Question;
 use quadrille_run::solvers::{self, Verdict};
 use quadrille_testing::{self as random, ask, fingerprint, plain_solutions, to_dimacs};
 
-fn solutions(question: Question, score: Option<i128>, symmetry: bool) -> BTreeSet<Vec<i64>> {
-    let mut encoding = question.encode(score, Recipe::newest(symmetry)).unwrap();
+fn recipe(name: RecipeName, symmetry: bool) -> Recipe {
+    Recipe { name, symmetry, breaking: Vec::new() }
+}
+
+pub fn solutions(question: Question, score: Option<i128>, recipe: &Recipe) -> BTreeSet<Vec<i64>> {
+    let mut encoding = question.encode(score, recipe).unwrap();
     let (mut solver, mut found) = (solvers::incremental(question.budget), BTreeSet::new());
     while let Verdict::Satisfiable(assignment) = solver.solve(&encoding.cnf, &[]).unwrap() {
         let Witness::Values(values) = encoding.decode(&assignment) else { unreachable!() };
@@ -23,22 +27,29 @@ fn solutions(question: Question, score: Option<i128>, symmetry: bool) -> BTreeSe
 #[test]
 fn the_solutions_of_the_clauses_are_those_of_plain_evaluation() {
     let (mut partial, mut symmetric) = (0, 0);
-    random::check(1000, |mut rng| {
+    random::check(1600, |mut rng| {
         let text = random::any_vars(&mut rng);
         ask(&text, |question| {
             let (plain, instance) = (plain_solutions(question), question.instance().unwrap());
-            let symmetries = instance.find_symmetries(&mut instance.graph.clone(), question.budget).unwrap();
-            let relabellings = symmetries.values.iter().flat_map(|&array| instance.variables.value_generators(array));
-            let mappings = symmetries.slots.into_iter().map(Mapping::from).chain(relabellings).collect_vec();
+            let (name, broken, mappings) = if rng.bool() {
+                let mappings = question.breaking().unwrap().broken.iter().map(|own| own.0.clone()).collect_vec();
+                (RecipeName::Fifth, question.refuting_recipe(None).unwrap(), mappings)
+            } else {
+                let symmetries = instance.find_symmetries(&mut instance.graph.clone(), question.budget).unwrap();
+                let relabellings =
+                    symmetries.values.iter().flat_map(|&array| instance.variables.value_generators(array));
+                let mappings = symmetries.slots.into_iter().map(Mapping::from).chain(relabellings).collect_vec();
+                (RecipeName::Fourth, recipe(RecipeName::Fourth, true), mappings)
+            };
             for score in [None, rng.choice(&plain).map(|solution| solution.1 + i128::from(rng.bool()))] {
                 let expected: BTreeSet<_> = plain
                     .iter()
                     .filter(|solution| Some(solution.1) >= score)
                     .map(|solution| solution.0.clone())
                     .collect();
-                assert_eq!(solutions(question, score, false), expected, "score {score:?}\n{text}");
+                assert_eq!(solutions(question, score, &recipe(name, false)), expected, "score {score:?}\n{text}");
                 // With symmetry broken, the images of what is left must make up the whole set again.
-                let mut images = solutions(question, score, true);
+                let mut images = solutions(question, score, &broken);
                 let mut unturned = images.iter().cloned().collect_vec();
                 symmetric += usize::from(images.len() < expected.len());
                 while let Some(values) = unturned.pop() {
@@ -122,7 +133,9 @@ fn sums_of_every_small_length_meet_every_bound_exactly() {
             let text = format!("[board]\nsize = [7, 1]\n[vars]\nq = 'bool'\n[constraints]\nsum = '{rule}'");
             ask(&text, |question| {
                 let plain = plain_solutions(question).into_iter().map(|found| found.0).collect();
-                assert_eq!(solutions(question, None, false), plain, "{rule}");
+                for name in [RecipeName::Fourth, RecipeName::Fifth] {
+                    assert_eq!(solutions(question, None, &recipe(name, false)), plain, "{rule}");
+                }
             });
         }
     }
@@ -134,7 +147,7 @@ fn clauses(size: usize, range: &str, rule: &str, symmetry: bool) -> quadrille_ch
 
 fn clauses_by(name: RecipeName, size: usize, range: &str, rule: &str, symmetry: bool) -> quadrille_check::cnf::Cnf {
     let text = format!("[board]\nsize = [{size}, 1]\n[vars]\nq = '{range}'\n[constraints]\nrule = \"{rule}\"");
-    ask(&text, |question| question.encode(None, Recipe { name, symmetry }).unwrap().cnf)
+    ask(&text, |question| question.encode(None, &recipe(name, symmetry)).unwrap().cnf)
 }
 
 #[test]
@@ -196,4 +209,41 @@ fn each_lowering_of_the_second_recipe_is_frozen() {
         format!("{rule}\n  {}", prints.join("\n  with symmetry: "))
     };
     insta::assert_snapshot!(cases.iter().map(listing).join("\n"));
+}
+
+#[test]
+fn each_lowering_of_the_fifth_recipe_is_frozen() {
+    let cases = [
+        (4, "bool", "implies(q[0, 0], q[1, 0] == (q[2, 0] and q[3, 0]))"),
+        (5, "bool", "sum(q[c] for c in cells) == 2"),
+        (8, "bool", "any(q[x, 0] ^ q[x + 1, 0] ^ q[x + 2, 0] for x in range(6))"),
+        (8, "bool", "all((q[0, 0] and q[1, 0]) == (q[c] or q[2, 0]) for c in cells[3:])"),
+        (3, "1..3", "not q[0, 0] == q[1, 0] == q[2, 0]"),
+        (2, "0..5", "q[0, 0] & q[1, 0] == 4 or q[0, 0] == 0"),
+    ];
+    let listing = |&(size, range, rule): &(usize, &str, &str)| {
+        let cnf = clauses_by(RecipeName::Fifth, size, range, rule, false);
+        format!("{rule}\n  {}", if cnf.len() <= 40 { to_dimacs(&cnf).lines().join(", ") } else { fingerprint(&cnf) })
+    };
+    insta::assert_snapshot!(cases.iter().map(listing).join("\n"));
+}
+
+#[test]
+fn the_clauses_that_break_stored_symmetries_are_frozen() {
+    let model = "[vars]\n'q[range(3)]' = 'bool'\n'c[range(3)]' = '1..4'\n'wide[range(2)]' = '0..5000'";
+    let broken = [
+        r#"{"moves": [[0, 1], [1, 2], [2, 0]]}, 60"#,
+        r#"{"moves": [[0, 1], [1, 0]], "renames": [[[1, 0], [0, 1, 2]]]}, 60"#,
+        r#"{"renames": [[[1, 3, 2, 4], [3, 4, 5]]]}, 4"#,
+        r#"{"moves": [[3, 4], [4, 3]], "renames": [[[2, 3, 4, 1], [3]]]}, 60"#,
+        r#"{"moves": [[6, 7], [7, 6]]}, 3"#,
+    ];
+    let listing = |symmetry: &&str| {
+        let breaking = format!(r#"{{"leading": [4], "generators": [], "broken": [[{symmetry}]]}}"#);
+        let recipe =
+            Recipe { breaking: vec![serde_json::from_str(&breaking).unwrap()], ..recipe(RecipeName::Fifth, true) };
+        let cnf = ask(model, |question| question.encode(None, &recipe).unwrap().cnf);
+        format!("{symmetry}\n  {}", fingerprint(&cnf))
+    };
+    insta::assert_snapshot!(broken.iter().map(listing).join("\n"));
 }

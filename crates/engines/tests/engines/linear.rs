@@ -74,3 +74,12 @@ fn a_dive_gives_only_solutions_and_their_scores() {
     });
     assert!(boards > 30, "{boards}");
 }
+
+#[test]
+fn the_rows_that_count_values_are_frozen() {
+    let rows = ask(
+        "vars = { 'a[range(3)]' = '1..2' }\nconstraints = { apart = 'all_different(a[i] for i in range(3))' }",
+        rows,
+    );
+    insta::assert_snapshot!(rows.iter().map(|row| format!("{:?} + {}", row.terms(), row.offset)).join("\n"));
+}

@@ -13,4 +13,6 @@ mod plane;
 mod puzzle;
 mod spellings;
 mod sweeps;
+mod symmetry;
+mod thresholds;
 mod vars;

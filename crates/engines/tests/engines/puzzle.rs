@@ -143,7 +143,7 @@ fn search_and_unrolling_agree_with_a_plain_search() {
 fn the_unrolled_clauses_are_frozen() {
     let prints = ["guarini", "soldiers", "river"].map(|name| {
         let encode =
-            |question: quadrille_run::Question| question.encode(Some(-3), question.options.recipe()).unwrap().cnf;
+            |question: quadrille_run::Question| question.encode(Some(-3), &question.options.recipe()).unwrap().cnf;
         format!("{name}: {}", fingerprint(&random::ask(&built_in(name), encode)))
     });
     insta::assert_snapshot!(prints.join("\n"));

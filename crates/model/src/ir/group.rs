@@ -6,13 +6,24 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::symmetry::{check_entries, exchange};
-use super::{Instance, Key, Mapping, Variables};
+use super::{Instance, Key, Mapping, Points, Variables};
 use crate::board::{Cell, Permutation};
 use crate::budget::Budget;
-use crate::diagnostic::Result;
+use crate::chain::Chain;
+use crate::diagnostic::{Error, Result, optional};
+use crate::limits;
+
+/// A group with more members than this is quicker to work with unlisted.
+const QUICKLY_LISTED: usize = 1000;
 
 /// What `count --up-to-symmetry` treats as the same.
-pub struct Group {
+pub enum Group {
+    Listed(ListedGroup),
+    Unlisted(UnlistedGroup),
+}
+
+/// Each of some permutations of the slots, with each permutation of the values of some arrays.
+pub struct ListedGroup {
     /// The identity first.
     pub permutations: Vec<Permutation>,
     /// The arrays whose values may also be permuted.
@@ -21,11 +32,22 @@ pub struct Group {
     pub order: UBig,
 }
 
+pub struct UnlistedGroup {
+    pub generators: Vec<Mapping>,
+    /// Those of the slots that are shown.
+    pub points: Points,
+    pub chain: Chain,
+}
+
 /// Equal for the images of one solution, and for no others: values, and the marks of a pattern that may be shifted.
 pub type Class = (Vec<i64>, Vec<(usize, Key, i64)>);
 
 /// Adds to `group` all that `generators` lead to from its members.
-fn close(group: &mut IndexSet<Permutation, FxBuildHasher>, generators: &[Permutation], budget: &Budget) -> Result<()> {
+pub fn close(
+    group: &mut IndexSet<Permutation, FxBuildHasher>,
+    generators: &[Permutation],
+    budget: &Budget,
+) -> Result<()> {
     let mut next = 0;
     while let Some(known) = group.get_index(next).cloned() {
         budget.check()?;
@@ -54,23 +76,101 @@ fn span(permutations: &[Permutation], budget: &Budget) -> Result<(Vec<Permutatio
 impl Instance {
     /// The board's symmetries with all that the model declares.
     pub fn counting_group(&self, budget: &Budget) -> Result<Group> {
-        let variables = &*self.variables;
         let declared = &self.declared;
-        let identity = self.variables.identity();
-        let swap = |pair: &[usize]| variables.swapped(&identity, &exchange(variables.list.len(), pair[0], pair[1]));
-        let mut members = self.board_group(budget)?;
-        members.extend(declared.swaps.iter().flat_map(|list| list.windows(2)).map(swap));
-        members.extend(variables.index_generators(&declared.indices).unwrap_or_default());
+        let may_be_large = !declared.generators.is_empty() || !declared.indices.is_empty();
+        if may_be_large && !declared.translate {
+            let unlisted = self.unlisted_group(budget);
+            if self.obstacle_to_listing().is_some() {
+                return unlisted.map(Group::Unlisted);
+            }
+            if let Some(group) = optional(unlisted)?.filter(|group| group.chain.order() > QUICKLY_LISTED.into()) {
+                return Ok(Group::Unlisted(group));
+            }
+        }
+        self.listed_group(budget).map(Group::Listed)
+    }
+
+    /// The same group for work that goes through its members.
+    pub fn listed_group(&self, budget: &Budget) -> Result<ListedGroup> {
+        if let Some(obstacle) = self.obstacle_to_listing() {
+            return Err(Error::input(format!("this needs symmetries that only move variables, and {obstacle}")));
+        }
+        let variables = &*self.variables;
+        let mut members = self.declared_moves(budget)?;
+        members.extend(self.declared.generators.iter().map(|generator| generator.mapping.slots.clone()));
         let permutations = span(&members, budget)?.1;
-        let values = declared.values.iter().copied().filter(|&array| !variables.list[array].is_helper).collect_vec();
+        let values = self.permuted_arrays();
         let labellings = values.iter().flat_map(|&array| 1..=variables.list[array].width()).map(UBig::from);
         let moves = permutations.iter().unique_by(|slots| &slots[..variables.shown_slots()]).count();
         let order = labellings.product::<UBig>() * moves;
-        Ok(Group { permutations, values, translate: declared.translate, order })
+        Ok(ListedGroup { permutations, values, translate: self.declared.translate, order })
+    }
+
+    /// A declared generator that does not fit the form of a [`ListedGroup`].
+    fn obstacle_to_listing(&self) -> Option<String> {
+        let owners = &self.variables.owners;
+        for generator in self.declared.generators.iter() {
+            if !generator.mapping.values.is_empty() {
+                return Some(format!("{} changes their values", generator.name));
+            }
+            let leaves_its_array = |(&source, owner): (&u32, &usize)| {
+                self.declared.values.contains(owner) && owners[source as usize] != *owner
+            };
+            if generator.mapping.slots.iter().zip(owners).any(leaves_its_array) {
+                return Some(format!("{} mixes an array of `values` with another", generator.name));
+            }
+        }
+        None
+    }
+
+    fn permuted_arrays(&self) -> Vec<usize> {
+        self.declared.values.iter().copied().filter(|&array| !self.variables.list[array].is_helper).collect()
+    }
+
+    /// The board's symmetries, with the identity first, and generators for `swap` and `indices`.
+    fn declared_moves(&self, budget: &Budget) -> Result<Vec<Permutation>> {
+        let Instance { variables, declared, .. } = self;
+        let identity = variables.identity();
+        let swap = |pair: &[usize]| variables.swapped(&identity, &exchange(variables.list.len(), pair[0], pair[1]));
+        let mut moves = self.board_group(budget)?;
+        moves.extend(declared.swaps.iter().flat_map(|list| list.windows(2)).map(swap));
+        moves.extend(variables.index_generators(&declared.indices).unwrap_or_default());
+        Ok(moves)
+    }
+
+    fn unlisted_group(&self, budget: &Budget) -> Result<UnlistedGroup> {
+        let variables = &self.variables;
+        // The board's symmetries come as a whole list, and a few of them are enough.
+        let motions = self.board_group(budget)?;
+        let mut moves = self.declared_moves(budget)?.split_off(motions.len());
+        moves.extend(span(&motions, budget)?.0);
+        let mut generators = moves.into_iter().map(Mapping::from).collect_vec();
+        generators.extend(self.permuted_arrays().into_iter().flat_map(|array| variables.value_generators(array)));
+        generators.extend(self.declared.generators.iter().map(|generator| generator.mapping.clone()));
+        let points = Points::new(variables, 0..variables.shown_slots() as u32, &generators);
+        let chain = Chain::exact(points.len(), &points.permutations(&generators), limits::SYMMETRY_ENTRIES, budget)?;
+        Ok(UnlistedGroup { generators, points, chain })
     }
 }
 
 impl Group {
+    pub fn order(&self) -> UBig {
+        match self {
+            Group::Listed(group) => group.order.clone(),
+            Group::Unlisted(group) => group.chain.order(),
+        }
+    }
+
+    /// A few mappings that give all the others.
+    pub fn generators(&self, variables: &Variables, budget: &Budget) -> Result<Vec<Mapping>> {
+        match self {
+            Group::Listed(group) => group.generators(variables, budget),
+            Group::Unlisted(group) => Ok(group.generators.clone()),
+        }
+    }
+}
+
+impl ListedGroup {
     /// A few mappings that give all the others.
     pub fn generators(&self, variables: &Variables, budget: &Budget) -> Result<Vec<Mapping>> {
         let moving = span(&self.permutations, budget)?.0.into_iter().map(Mapping::from);

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Bit, Declared, Graph, Linear, Variables};
+use rustc_hash::FxHashSet;
+
+use super::{Bit, Declared, Gate, Global, Graph, Linear, Variables};
 use crate::diagnostic::Origin;
 
 /// An engine that needs more nodes works on its own copy of the graph.
@@ -42,6 +44,24 @@ impl Instance {
         let mut conjuncts = self.graph.conjuncts(&self.roots.iter().map(|root| root.bit).collect::<Vec<_>>());
         conjuncts.sort_unstable();
         conjuncts
+    }
+
+    /// For each `all_different` that has to hold, the items that are always in it.
+    pub fn different_items(&self) -> Vec<Vec<Linear>> {
+        let mut lists = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<Bit> = self.roots.iter().map(|root| root.bit).collect();
+        while let Some(bit) = pending.pop() {
+            if !seen.insert(bit) {
+                continue;
+            }
+            if let Some(Global::AllDifferent(items)) = self.graph.global(bit) {
+                lists.push(items.iter().filter(|item| item.0 == Bit::TRUE).map(|item| item.1.clone()).collect());
+            } else if let (Gate::And(operands), false) = (self.graph.gate(bit), bit.is_negated()) {
+                pending.extend(operands);
+            }
+        }
+        lists
     }
 
     pub fn goal(&self) -> Option<&Linear> {

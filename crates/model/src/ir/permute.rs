@@ -1,49 +1,11 @@
 //! Renaming the variables, which is how a symmetry is shown to hold.
 
-use std::ops::Range;
-
-use super::{Atom, Bit, Gate, Graph, Linear, Meanings, Number, Wide};
-use crate::board::Permutation;
-
-/// Stands another variable of the same range in the place of each one, and may rename the values of one array.
-#[derive(Clone, Debug)]
-pub struct Mapping {
-    pub slots: Permutation,
-    pub values: Option<Relabelling>,
-}
-
-/// In these slots, the value `low + i` becomes `images[i]`.
-#[derive(Clone, Debug)]
-pub struct Relabelling {
-    pub slots: Range<usize>,
-    pub low: i64,
-    pub images: Vec<i64>,
-}
-
-impl From<Permutation> for Mapping {
-    fn from(slots: Permutation) -> Mapping {
-        Mapping { slots, values: None }
-    }
-}
-
-impl Mapping {
-    /// The assignment that `values` becomes.
-    pub fn image(&self, values: &[i64]) -> Vec<i64> {
-        let mut image: Vec<i64> = self.slots.iter().map(|&slot| values[slot as usize]).collect();
-        if let Some(Relabelling { slots, low, images }) = &self.values {
-            for value in image[slots.clone()].iter_mut() {
-                *value = images[(*value - low) as usize];
-            }
-        }
-        image
-    }
-}
+use super::{Atom, Bit, Gate, Graph, Linear, Mapping, Meanings, Number, Relabelling, Wide};
 
 /// Rebuilds expressions with their variables exchanged.
 pub struct Renaming<'a, 'v> {
     pub graph: &'a mut Graph,
-    slots: &'a [u32],
-    values: Option<&'a Relabelling>,
+    mapping: &'a Mapping,
     /// The images that are known so far: here by node, and in `numbers` by number.
     bits: Vec<Option<Bit>>,
     numbers: Vec<Option<Linear>>,
@@ -54,7 +16,7 @@ impl Graph {
     pub fn renaming<'a, 'v>(&'a mut self, mapping: &'a Mapping) -> Renaming<'a, 'v> {
         let bits = vec![None; self.len()];
         let numbers = vec![None; self.numbers.len()];
-        Renaming { graph: self, slots: &mapping.slots, values: mapping.values.as_ref(), bits, numbers, meanings: None }
+        Renaming { graph: self, mapping, bits, numbers, meanings: None }
     }
 
     /// Whether a mapping that permutes keeps the solutions of `conjuncts` (which are sorted), and the goal's value on
@@ -104,10 +66,10 @@ impl<'a, 'v> Renaming<'a, 'v> {
     fn gate(&mut self, bit: Bit) -> Bit {
         match self.graph.gate(bit) {
             Gate::True => Bit::TRUE,
-            Gate::Flag(slot) => {
-                let is_flipped = self.relabelling(slot).is_some_and(|values| values.images[0] == 1);
-                self.graph.intern(Gate::Flag(self.slots[slot as usize])).negated_if(is_flipped)
-            }
+            Gate::Flag(slot) => match self.relabelled(slot) {
+                Some(value) => self.graph.at_least(&value, 1),
+                None => self.graph.intern(Gate::Flag(self.mapping.slots[slot as usize])),
+            },
             Gate::And(operands) => {
                 let operands = self.all(operands.to_vec());
                 self.graph.and(operands)
@@ -141,24 +103,35 @@ impl<'a, 'v> Renaming<'a, 'v> {
         }
     }
 
-    fn relabelling(&self, slot: u32) -> Option<&'a Relabelling> {
-        self.values.filter(|values| values.slots.contains(&(slot as usize)))
+    /// The variable that a slot takes its value from, and how it changes that, if it does.
+    fn source(&mut self, slot: u32) -> Option<(Linear, &'a Relabelling)> {
+        let relabelling = self.mapping.values.get(&slot)?;
+        let source = self.graph.variable(self.mapping.slots[slot as usize], relabelling.low, relabelling.high());
+        Some((source, relabelling))
+    }
+
+    /// The new value of a slot whose values are renamed.
+    fn relabelled(&mut self, slot: u32) -> Option<Linear> {
+        let (source, relabelling) = self.source(slot)?;
+        if let Some((factor, constant)) = relabelling.as_line() {
+            return Some(&(&source * factor) + constant);
+        }
+        let cases = (Wide::from(relabelling.low)..).zip(relabelling.images.iter());
+        Some(Linear::sum(cases.map(|(value, &image)| &Linear::from(self.graph.equals(&source, value)) * image.into())))
     }
 
     /// "x is 3" and "x is y" keep their shapes when the values are renamed, which is what shows most such symmetries.
     fn relabelled_equation(&mut self, sum: &Linear) -> Option<Linear> {
-        let values = self.values?;
-        let mut inputs = sum.terms().iter().map(|term| {
-            let slot = self.graph.slot_of(term.0).filter(|&slot| values.slots.contains(&(slot as usize)))?;
-            let high = values.low + (values.images.len() as i64 - 1);
-            Some((self.graph.variable(self.slots[slot as usize], values.low, high), term.1))
-        });
-        match (inputs.next()??, inputs.next()) {
-            ((input, 1), None) => {
-                let source = values.images.iter().position(|&image| Wide::from(image) == -sum.offset)?;
-                Some(&input + -(Wide::from(values.low) + source as Wide))
+        match *sum.terms() {
+            [(atom, 1)] => {
+                let (source, relabelling) = self.source(self.graph.slot_of(atom)?)?;
+                Some(&source + -Wide::from(relabelling.origin((-sum.offset).try_into().ok()?)?))
             }
-            ((a, 1), Some(Some((b, -1)))) if sum.offset == 0 => Some(&a - &b),
+            [(a, 1), (b, -1)] if sum.offset == 0 => {
+                let (a, of_a) = self.source(self.graph.slot_of(a)?)?;
+                let (b, of_b) = self.source(self.graph.slot_of(b)?)?;
+                (of_a == of_b).then(|| &a - &b)
+            }
             _ => None,
         }
     }
@@ -186,14 +159,10 @@ impl<'a, 'v> Renaming<'a, 'v> {
         let number = self.graph.number(id);
         let operands: Vec<Linear> = number.sums().into_iter().map(|operand| self.sum(operand)).collect();
         match *number {
-            Number::Input(slot) => {
+            Number::Input(slot) => self.relabelled(slot).unwrap_or_else(|| {
                 let (low, high) = self.graph.bounds[id as usize];
-                let input = self.graph.intern_number(Number::Input(self.slots[slot as usize]), low, high);
-                let Some(values) = self.relabelling(slot) else { return input };
-                let image =
-                    |(value, &image): (Wide, &i64)| &Linear::from(self.graph.equals(&input, value)) * image.into();
-                Linear::sum((low..).zip(&values.images).map(image))
-            }
+                self.graph.intern_number(Number::Input(self.mapping.slots[slot as usize]), low, high)
+            }),
             Number::Choice(condition, ..) => {
                 let condition = self.bit(condition);
                 self.graph.choose(condition, &operands[0], &operands[1])

@@ -18,7 +18,7 @@ impl Graph {
                 }
             }
             Atom::Number(id) => {
-                if let Number::Input(slot) = *self.number(id) {
+                if let Number::Input(slot) = *self.numbers[id as usize] {
                     Some(slot)
                 } else {
                     None

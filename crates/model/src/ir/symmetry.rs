@@ -1,5 +1,7 @@
 //! The symmetries that an instance declares, or may be found to have.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::key::Order;
@@ -14,7 +16,7 @@ use crate::sorting::Arranged;
 const EFFORT: usize = 3_000_000;
 const MOST: usize = 800;
 
-/// The `[symmetry]` table. Variables are given by their places.
+/// The tables `[symmetry]` and `[symmetries]`. Variables are given by their places.
 #[derive(Clone, Debug, Default)]
 pub struct Declared {
     /// Lists of variables that counting may exchange.
@@ -27,6 +29,16 @@ pub struct Declared {
     pub freedom: Freedom,
     /// Whether the model tells a drawn 0 from a cell with no number.
     pub reads_clues: bool,
+    pub generators: Arc<[Generator]>,
+}
+
+/// One case of a table `[symmetries.NAME]`.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    pub family: String,
+    /// The same with the case: "`flip` at i = 2".
+    pub name: String,
+    pub mapping: Mapping,
 }
 
 /// Symmetries that are known to hold, and so may prune.
@@ -43,7 +55,25 @@ impl Symmetries {
     }
 }
 
-pub(super) fn check_entries(entries: usize) -> Result<()> {
+/// How the fifth recipe breaks symmetries: a solution is kept only if no image of it comes before it.
+#[derive(Clone, Default)]
+pub struct Breaking {
+    /// Solutions are compared in these slots first, and then in the others in order.
+    pub leading: Vec<u32>,
+    /// Symmetries whose products need no check of their own.
+    pub generators: Vec<Mapping>,
+    /// The symmetries that are broken, each with how many literals of an image are compared.
+    pub broken: Vec<(Mapping, usize)>,
+}
+
+impl Breaking {
+    /// Every slot, in the order in which they are compared.
+    pub fn order(&self, variables: &Variables) -> Vec<u32> {
+        self.leading.iter().copied().chain(variables.identity()).unique().collect()
+    }
+}
+
+pub fn check_entries(entries: usize) -> Result<()> {
     if entries > limits::SYMMETRY_ENTRIES {
         Err(Error::too_large("the symmetry group", limits::SYMMETRY_ENTRIES, "symmetries times cells"))
     } else {
@@ -106,7 +136,7 @@ impl Variables {
         self.list.iter().map(|variable| self.moved_slots(variable, &change).ok_or(variable)).flatten_ok().collect()
     }
 
-    pub(super) fn identity(&self) -> Permutation {
+    pub fn identity(&self) -> Permutation {
         (0..self.slots() as u32).collect()
     }
 
@@ -120,7 +150,11 @@ impl Variables {
         let Variable { low, slots, .. } = &self.list[array];
         let mapping = |images: Vec<usize>| {
             let images = images.into_iter().map(|image| low + image as i64).collect();
-            Mapping { slots: self.identity(), values: Some(Relabelling { slots: slots.clone(), low: *low, images }) }
+            let relabelling = Relabelling { low: *low, images };
+            Mapping {
+                slots: self.identity(),
+                values: slots.clone().map(|slot| (slot as u32, relabelling.clone())).collect(),
+            }
         };
         two_generators(self.list[array].width() as usize).into_iter().map(mapping).collect()
     }
@@ -198,7 +232,8 @@ impl Instance {
         self.shown_to_hold(&mut self.graph.clone(), candidates.unique().take(MOST / 2), budget)
     }
 
-    fn motions_with_swaps(&self, budget: &Budget) -> Result<impl Iterator<Item = Permutation>> {
+    /// The board's symmetries, alone and with each exchange of two like variables. They need not hold.
+    pub fn motions_with_swaps(&self, budget: &Budget) -> Result<impl Iterator<Item = Permutation>> {
         let variables = &*self.variables;
         let size = self.variables.list.len();
         let pairs = (0..size).array_combinations().filter(|&[a, b]| variables.list[a].is_like(&variables.list[b]));
@@ -206,6 +241,19 @@ impl Instance {
             [(0..size).collect()].into_iter().chain(pairs.take(MOST).map(|[a, b]| exchange(size, a, b))).collect_vec();
         let motions = optional(self.board_group(budget))?.unwrap_or_default();
         Ok(motions.into_iter().cartesian_product(swaps).map(|(slots, swap)| variables.swapped(&slots, &swap)))
+    }
+
+    /// Generators of all that is declared and may prune. Compiling has checked them.
+    pub fn declared_mappings(&self) -> Vec<Mapping> {
+        let Instance { variables, declared, .. } = self;
+        let values = declared.values.iter().flat_map(|&array| variables.value_generators(array));
+        let indices = variables.index_generators(&declared.indices).into_iter().flatten().map(Mapping::from);
+        values.chain(indices).chain(declared.generators.iter().map(|generator| generator.mapping.clone())).collect()
+    }
+
+    /// The exchanges of two neighbouring rows, columns or layers. They need not hold.
+    pub fn line_exchanges(&self) -> impl Iterator<Item = Permutation> {
+        line_exchanges(&self.variables.board).map_while(|cells| self.variables.moving_cells(&cells))
     }
 
     /// The declared values, and the exchanges of two declared indices, the nearest first. Compiling has checked them.
@@ -221,16 +269,14 @@ impl Instance {
     }
 
     /// Besides the declared ones, tries the board's symmetries, alone and with each exchange of two like variables;
-    /// then those exchanges alone, and exchanges of neighbouring lines.
+    /// then those exchanges alone, and exchanges of neighbouring lines. The recipes before the fifth break these.
     pub fn find_symmetries(&self, graph: &mut Graph, budget: &Budget) -> Result<Symmetries> {
-        let variables = &*self.variables;
         let mut symmetries = self.declared_symmetries(budget)?;
         if graph.len() > EFFORT / 16 {
             return Ok(symmetries);
         }
         let moved = self.motions_with_swaps(budget)?;
-        let exchanged = line_exchanges(&variables.board).map_while(|cells| variables.moving_cells(&cells));
-        symmetries.slots.extend(self.shown_to_hold(graph, moved.chain(exchanged).unique(), budget)?);
+        symmetries.slots.extend(self.shown_to_hold(graph, moved.chain(self.line_exchanges()).unique(), budget)?);
         Ok(symmetries)
     }
 }

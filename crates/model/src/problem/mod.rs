@@ -76,7 +76,8 @@ impl Problem {
         match &self.rules {
             Rules::Vars(vars) => vars.goal.as_ref().map_or(Answer::Solution, |(sense, _)| Answer::Best(*sense)),
             Rules::Plane(plane) => plane.goal.as_ref().map_or(Answer::Solution, |(sense, _)| Answer::Density(*sense)),
-            Rules::Threshold(_) | Rules::Stones(_) => Answer::Best(Sense::Maximize),
+            Rules::Threshold(rules) => Answer::Best(rules.sense()),
+            Rules::Stones(_) => Answer::Best(Sense::Maximize),
             Rules::Puzzle(puzzle) if puzzle.finish.is_some() => Answer::Best(Sense::Minimize),
             Rules::Puzzle(_) => Answer::Number,
             Rules::Game(_) => Answer::Sequence,
@@ -119,7 +120,9 @@ impl Problem {
     /// The problem as a strip whose length is the parameter `name`.
     pub fn as_strip<'a>(&'a self, name: &'a str) -> Result<Strip<'a>> {
         let Rules::Vars(rules) = &self.rules else {
-            return Err(Error::input("`--for-all` needs a model with [vars], and with no `first_infeasible`"));
+            return Err(Error::input(
+                "`--for-all` needs a model with [vars], and with no `first_infeasible` or `first_feasible`",
+            ));
         };
         Ok(Strip { model: &self.model, given: &self.given, scope: &self.scope, rules, name })
     }

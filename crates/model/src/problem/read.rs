@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 
-use super::threshold::Threshold;
+use super::threshold::{self, Threshold};
 use super::{Problem, Rules};
 use crate::board::Board;
 use crate::budget::Budget;
@@ -117,8 +117,8 @@ fn read_vars(reader: &mut Reader, _: &Item) -> Result<Posed> {
         vars => vars?,
     };
     let board = vars.variables.board.clone();
-    let rules = match reader.model.document.get("goal").and_then(|goal| goal.get("first_infeasible")) {
-        Some(item) => Rules::Threshold(Box::new(Threshold::new(reader, item, vars)?)),
+    let rules = match threshold::sought(&reader.model.document) {
+        Some((sought, item)) => Rules::Threshold(Box::new(Threshold::new(reader, sought, item, vars)?)),
         None => Rules::Vars(Box::new(vars)),
     };
     Ok((board, rules))

@@ -1,18 +1,23 @@
-//! `first_infeasible`: the least value of a parameter at which a model has no solution.
+//! The least value of a parameter at which a model has no solution, or at which it has one.
 //!
-//! The model at one value of the parameter is a *stage*. A witness is a chain of solutions, one for each stage from the
-//! default on. Its score is the next value, which the answer is therefore not below. If that stage has no solution, no
-//! chain scores more.
+//! The model at one value of the parameter is a *stage*, and a witness is a *chain* of solutions of stages.
+//!
+//! For `first_infeasible`, a chain has a solution for each stage from the default on. Its value is the next stage, which
+//! the answer is therefore not below. If the model says that it is `monotone`, the last of those solutions is enough.
+//! For `first_feasible`, a chain is one solution. Its value is that stage, which the answer is not above.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dashu_ratio::RBig;
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Problem, Rules};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result, Stop, unknown};
+use crate::ir::Sense;
 use crate::kinds::vars::Vars;
 use crate::lang::{Item, Model, Reader};
 use crate::limits;
@@ -21,7 +26,25 @@ use crate::witness::{Entries, Entry, Witness, rows};
 /// The entry for the stages before the last. No variable can have this name.
 const EARLIER: &str = "earlier boards";
 
+/// How many of the latest stages are kept with what has been compiled of them.
+const COMPILED_STAGES: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sought {
+    FirstInfeasible,
+    FirstFeasible,
+}
+
+/// The threshold that a model's goal asks for, with its key.
+pub(super) fn sought(document: &Item) -> Option<(Sought, &Item)> {
+    let keys = [(Sought::FirstInfeasible, "first_infeasible"), (Sought::FirstFeasible, "first_feasible")];
+    keys.into_iter().find_map(|(sought, key)| Some((sought, document.get("goal")?.get(key)?)))
+}
+
 pub struct Threshold {
+    pub sought: Sought,
+    /// Whether every stage beyond the threshold is assumed to be like the first of them.
+    pub is_monotone: bool,
     /// The parameter, and its value in the first stage.
     pub name: String,
     pub first: i64,
@@ -29,6 +52,7 @@ pub struct Threshold {
     pub vars: Vars,
     model: Model,
     stages: Mutex<BTreeMap<i64, Arc<Problem>>>,
+    compiled: Mutex<VecDeque<(i64, Arc<Problem>)>>,
     /// For each stage, the last solution that the referee accepted. A chain is replayed each time that it grows.
     accepted: Mutex<BTreeMap<i64, Vec<i64>>>,
 }
@@ -79,7 +103,7 @@ fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Threshold {
-    pub(super) fn new(reader: &Reader, item: &Item, vars: Vars) -> Result<Threshold> {
+    pub(super) fn new(reader: &Reader, sought: Sought, item: &Item, vars: Vars) -> Result<Threshold> {
         let name = item.text()?;
         let model = reader.model.clone();
         let Some(&first) = model.params().get(name) else {
@@ -89,13 +113,37 @@ impl Threshold {
             return Err(item.error(format!("the default of `{other}` depends on `{name}`; make that a definition")));
         }
         Ok(Threshold {
+            sought,
+            is_monotone: model.document.require("goal")?.flag("monotone")?,
             name: name.to_owned(),
             first,
             vars,
             model,
             stages: Mutex::default(),
+            compiled: Mutex::default(),
             accepted: Mutex::default(),
         })
+    }
+
+    pub fn sense(&self) -> Sense {
+        if self.sought == Sought::FirstInfeasible { Sense::Maximize } else { Sense::Minimize }
+    }
+
+    /// Whether a chain has to have every stage, from the default on.
+    pub fn needs_every_stage(&self) -> bool {
+        self.sought == Sought::FirstInfeasible && !self.is_monotone
+    }
+
+    /// The stages that decide whether a chain reaches `score`. For `first_infeasible` all of them need a solution, and
+    /// for `first_feasible` one does. A score that is no target is one more than that of a chain in hand.
+    pub fn deciding_stages(&self, score: i128, is_target: bool) -> Range<i64> {
+        let (end, is_one_enough) = match self.sought {
+            Sought::FirstInfeasible => (score, self.is_monotone || !is_target),
+            Sought::FirstFeasible => (1 - score, self.is_monotone),
+        };
+        let end = end.clamp(self.first.into(), i64::MAX.into()) as i64;
+        let start = if is_one_enough { end.saturating_sub(1).max(self.first) } else { self.first };
+        start..end
     }
 
     /// Says at which stage an error arose.
@@ -125,35 +173,76 @@ impl Threshold {
         Ok(problem)
     }
 
+    /// The same for work that compiles it. The last stages are worked on several times, and all would fill the memory.
+    pub fn stage_to_compile(&self, stage: i64, budget: &Budget) -> Result<Arc<Problem>> {
+        let mut compiled = lock(&self.compiled);
+        let known = compiled.iter().position(|own| own.0 == stage).and_then(|place| compiled.remove(place));
+        let problem = match known {
+            Some((_, problem)) => problem,
+            None => Arc::new(self.read_stage(stage, budget)?),
+        };
+        compiled.push_front((stage, problem.clone()));
+        compiled.truncate(COMPILED_STAGES);
+        Ok(problem)
+    }
+
+    /// The referee's word on each of some solutions. It does not replay those that it has accepted already.
+    pub fn replay_links(&self, links: &[Link], budget: &Budget) -> Vec<Result<()>> {
+        let is_new =
+            |&(_, link): &(usize, &Link)| lock(&self.accepted).get(&link.stage).is_none_or(|own| own != link.values);
+        let new: Vec<(usize, &Link)> = links.iter().enumerate().filter(is_new).collect();
+        let replay = |(place, &link): (usize, &Link)| (place, self.replay_link(link, budget));
+        let mut verdicts = vec![Ok(()); links.len()];
+        for (place, verdict) in new.into_par_iter().with_max_len(1).map(replay).collect::<Vec<_>>() {
+            verdicts[place] = verdict;
+        }
+        verdicts
+    }
+
+    fn replay_link(&self, link: Link, budget: &Budget) -> Result<()> {
+        self.stage(link.stage)?.check(link.witness(), budget).map_err(|error| self.blame(link.stage, error))?;
+        lock(&self.accepted).insert(link.stage, link.values.to_vec());
+        Ok(())
+    }
+
     /// Solutions that do not make a whole chain can be legal, but have no value.
     pub(super) fn replay(&self, witness: &Witness, budget: &Budget) -> Result<Option<RBig>> {
         let links = links(witness)?;
-        for &link in &links {
-            let is_known = lock(&self.accepted).get(&link.stage).is_some_and(|values| values == link.values);
-            if !is_known {
-                let problem = self.stage(link.stage)?;
-                problem.check(link.witness(), budget).map_err(|error| self.blame(link.stage, error))?;
-                lock(&self.accepted).insert(link.stage, link.values.to_vec());
+        self.replay_links(&links, budget).into_iter().collect::<Result<()>>()?;
+        let last = links.last().map(|link| link.stage);
+        let value = match self.sought {
+            Sought::FirstFeasible => Some(last.ok_or_else(|| Error::wrong("there is no board"))?),
+            Sought::FirstInfeasible => {
+                let is_whole = links.iter().zip(self.first..).all(|(link, stage)| link.stage == stage);
+                (is_whole || self.is_monotone).then(|| last.map_or(self.first, |stage| stage + 1))
             }
-        }
-        let is_whole = links.iter().zip(self.first..).all(|(link, stage)| link.stage == stage);
-        Ok(is_whole.then(|| (self.first + links.len() as i64).into()))
+        };
+        Ok(value.map(RBig::from))
     }
 
-    /// The last solution's entries, with the earlier ones under one more. `None` for the empty chain.
+    /// The last solution's entries, with its stage or with all the earlier solutions. `None` for the empty chain.
     pub(super) fn entries(&self, witness: &Witness) -> Option<Entries> {
+        let links = links(witness).ok()?;
         let mut all = Vec::new();
-        for link in links(witness).ok()? {
+        for link in &links {
             all.push(self.stage(link.stage).ok()?.entries(&link.witness())?);
         }
         let mut last = all.pop()?;
-        last.0.push((EARLIER.to_owned(), Entry::Positions(all)));
+        if self.needs_every_stage() {
+            last.0.push((EARLIER.to_owned(), Entry::Positions(all)));
+        } else {
+            last.0.push((self.name.clone(), Entry::Scalar(links.last()?.stage)));
+        }
         Some(last)
     }
 
     pub(super) fn read_json(&self, json: &Value) -> Result<Witness> {
         if json.is_null() {
             return Ok(chain([]));
+        }
+        if !self.needs_every_stage() {
+            let stage = rows::field(json, &self.name)?;
+            return Ok(chain([Link { stage, values: self.stage(stage)?.read_json(json)?.values()? }]));
         }
         let earlier: Vec<Value> = rows::field(json, EARLIER)?;
         let mut solutions = Vec::new();

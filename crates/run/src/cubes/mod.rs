@@ -63,7 +63,7 @@ impl<'a> Cubes<'a> {
         recipe: Recipe,
         proofs: Option<&'a Path>,
     ) -> Result<Cubes<'a>> {
-        let encoding = question.encode(score, recipe)?;
+        let encoding = question.encode(score, &recipe)?;
         let prover = question.kind().prover(&encoding);
         Ok(Cubes {
             question,
@@ -81,7 +81,7 @@ impl<'a> Cubes<'a> {
     pub fn of_task(question: Question<'a>, task: &Task, proofs: Option<&'a Path>) -> Result<Option<Cubes<'a>>> {
         let Task::Cubes { score, recipe } = task else { return Ok(None) };
         let score = score.as_deref().map(parse_number).transpose()?;
-        Cubes::new(question, score, *recipe, proofs).map(Some)
+        Cubes::new(question, score, recipe.clone(), proofs).map(Some)
     }
 
     pub fn restore(&self, units: &[(usize, Unit)]) -> Result<Vec<Cube>> {
@@ -142,7 +142,7 @@ impl<'a> Cubes<'a> {
 
 impl Divisible for Cubes<'_> {
     fn task(&self) -> Task {
-        Task::Cubes { score: self.score.map(|score| score.to_string()), recipe: self.recipe }
+        Task::Cubes { score: self.score.map(|score| score.to_string()), recipe: self.recipe.clone() }
     }
 
     fn units_for(&self, jobs: usize) -> usize {

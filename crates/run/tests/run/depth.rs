@@ -9,7 +9,7 @@ fn hard_cubes_are_cut_further_and_a_checkpoint_tells_how_far() {
         alone = 'all(sum(sits[(p, h)] for p in range(10)) <= 1 for h in range(9))'";
     ask(pigeons, |question| {
         let (kind, recipe) = (question.kind(), Options { no_symmetry: true, ..Options::default() }.recipe());
-        let encoding = question.encode(None, recipe).unwrap();
+        let encoding = question.encode(None, &recipe).unwrap();
         let cut = |count| kind.cubes(question, &encoding, count);
         let [easy, hard] =
             [u64::MAX, 20_000].map(|effort| deepen(&encoding.cnf, cut, effort, question.budget).unwrap());

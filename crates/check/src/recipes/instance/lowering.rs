@@ -5,13 +5,14 @@
 //! the gates' true values, and no gate can claim more than is true.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::{Atom, Bit, Gate, Graph, Instance, Linear, Number};
-use quadrille_model::sorting::Arranged;
+use quadrille_model::ir::{Atom, Bit, Gate, Graph, Instance, Linear, Wide};
 
 use super::inputs::Inputs;
+use super::small::SmallRules;
 use super::sums::Sums;
 use super::webs::Deferred;
 use super::wide::Words;
@@ -26,6 +27,8 @@ pub struct Lowering<'a> {
     pub inputs: Inputs,
     pub(super) sums: Sums,
     pub(super) words: Words,
+    /// `None` before the fifth recipe.
+    small_rules: Option<SmallRules>,
     /// The webs that are left to cuts; `None` if each is to be encoded whole.
     pub deferred: Option<Vec<Deferred>>,
     recipe: RecipeName,
@@ -34,6 +37,8 @@ pub struct Lowering<'a> {
     nodes: Vec<Option<(Lit, [bool; 2])>>,
     /// Literals that have been handed out, with the bits that they do not imply yet.
     pending: Vec<(Lit, Bit)>,
+    /// The bits that say that a variable has a value.
+    values: FxHashMap<(Atom, Wide), Bit>,
     steps: u64,
 }
 
@@ -49,11 +54,13 @@ impl<'a> Lowering<'a> {
             inputs,
             sums: Sums::default(),
             words,
+            small_rules: (recipe == RecipeName::Fifth).then(|| SmallRules::new(instance)),
             deferred: None,
             recipe,
             budget,
             nodes: Vec::new(),
             pending: Vec::new(),
+            values: FxHashMap::default(),
             steps: 0,
         })
     }
@@ -98,6 +105,13 @@ impl<'a> Lowering<'a> {
             Gate::True => Lit::TRUE,
             Gate::Flag(slot) => self.inputs.slots[slot as usize].ladder()?.rungs[0],
             Gate::NonNegative(sum) => self.input_of(sum)?.at_least(-sum.offset as i64),
+            Gate::Zero(sum) if self.recipe == RecipeName::Fifth => {
+                // The least and the greatest value have a rung of their own.
+                match self.input_of(sum)?.differs(-sum.offset as i64) {
+                    [Lit::FALSE, differs] | [differs, Lit::FALSE] => !differs,
+                    _ => return None,
+                }
+            }
             _ => return None,
         };
         Some(lit.negated_if(bit.is_negated()))
@@ -105,9 +119,13 @@ impl<'a> Lowering<'a> {
 
     /// The declared variable that `sum` is, apart from its constant.
     pub(super) fn input_of(&self, sum: &Linear) -> Option<&Ladder> {
-        let &[(Atom::Number(id), 1)] = sum.terms() else { return None };
-        let Number::Input(slot) = *self.graph.number(id) else { return None };
-        self.inputs.slots[slot as usize].ladder()
+        let &[(atom, 1)] = sum.terms() else { return None };
+        self.ladder_of(atom)
+    }
+
+    fn ladder_of(&self, atom: Atom) -> Option<&Ladder> {
+        let Atom::Number(_) = atom else { return None };
+        self.inputs.slots[self.graph.slot_of(atom)? as usize].ladder()
     }
 
     /// A literal that implies `bit`, once [`Lowering::settle`] has written its clauses.
@@ -167,6 +185,12 @@ impl<'a> Lowering<'a> {
             self.cnf.add([!guard, lit]);
             return Ok(());
         }
+        if let Some(clauses) = self.small_rules.as_mut().and_then(|small| small.clauses(&self.graph, bit)) {
+            for clause in clauses {
+                self.clause(guard, clause);
+            }
+            return Ok(());
+        }
         match self.graph.gate(bit) {
             Gate::True | Gate::Flag(_) => unreachable!("these are input literals"),
             Gate::And(operands) if holds => {
@@ -208,9 +232,9 @@ impl<'a> Lowering<'a> {
         }
         match self.not_all_equal(&options).filter(|_| self.recipe != RecipeName::First) {
             Some(inputs) => {
-                let (low, high) = self.graph.bounds(&inputs[0]);
+                let (low, high) = self.graph.atom_bounds(inputs[0]);
                 for value in low..=high {
-                    let differ = inputs.iter().map(|input| !self.graph.equals(input, value)).collect_vec();
+                    let differ = inputs.iter().map(|&input| !self.is_value(input, value)).collect_vec();
                     self.clause(guard, differ);
                 }
             }
@@ -218,13 +242,18 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// A colouring asks for the same few bits again and again.
+    fn is_value(&mut self, input: Atom, value: Wide) -> Bit {
+        *self.values.entry((input, value)).or_insert_with(|| self.graph.equals(&input.into(), value))
+    }
+
     /// The variables, if the options are `a != b`, `b != c` and so on. As in a colouring, a clause for each value
     /// then says the same with no further literals.
-    fn not_all_equal(&self, options: &[Bit]) -> Option<Vec<Linear>> {
-        let mut chain: Vec<Linear> = Vec::new();
+    fn not_all_equal(&self, options: &[Bit]) -> Option<Vec<Atom>> {
+        let mut chain: Vec<Atom> = Vec::new();
         let pair = |option: &Bit| match self.graph.gate(*option) {
             Gate::Zero(sum) if option.is_negated() && sum.offset == 0 => match *sum.terms() {
-                [(a, 1), (b, -1)] => Some([a, b].map(Linear::from)),
+                [(a, 1), (b, -1)] => Some([a, b]),
                 _ => None,
             },
             _ => None,
@@ -234,7 +263,9 @@ impl<'a> Lowering<'a> {
             let next = pairs.iter().position(|pair| chain.is_empty() || pair.iter().any(|end| chain.contains(end)))?;
             chain.extend(pairs.swap_remove(next));
         }
-        let is_small = |input: &Linear| self.input_of(input).is_some_and(|ladder| ladder.rungs.len() < 16);
-        chain.iter().all(is_small).then(|| chain.into_iter().arranged().dedup().collect())
+        let is_small = |&input: &Atom| self.ladder_of(input).is_some_and(|ladder| ladder.rungs.len() < 16);
+        chain.sort_unstable();
+        chain.dedup();
+        chain.iter().all(is_small).then_some(chain)
     }
 }

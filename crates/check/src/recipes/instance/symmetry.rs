@@ -1,4 +1,4 @@
-//! Keeping only the greatest image of each solution.
+//! Keeping only the greatest image of each solution, in the recipes before the fifth.
 //!
 //! All symmetries are broken against one order of the solutions, so the greatest of every orbit survives, whichever of
 //! them are used. Solutions are compared slot by slot. Where values may be permuted, the lower value is the greater.

@@ -26,7 +26,10 @@ pub struct Words {
 
 impl Words {
     pub fn new(graph: &Graph, recipe: RecipeName) -> Words {
-        Words { takes_products: recipe == RecipeName::Fourth && graph.has_products(), ..Words::default() }
+        Words {
+            takes_products: matches!(recipe, RecipeName::Fourth | RecipeName::Fifth) && graph.has_products(),
+            ..Words::default()
+        }
     }
 }
 

@@ -38,6 +38,8 @@ fn refuse_finite_keys(document: &Item) -> Result<()> {
     let refusals = [
         (document.entries_of("scalars")?.first(), "a scalar is read everywhere, so it is not local"),
         (document.get("symmetry"), "the symmetries of local rules are found without it"),
+        (document.get("symmetries"), "the symmetries of local rules are found without it"),
+        (inner("goal", "first_feasible"), "sweep the parameter instead, as in `-p k=1..9`"),
         (inner("goal", "first_infeasible"), "sweep the parameter instead, as in `-p k=1..9`"),
         (inner("board", "where"), "take coordinates `%` a constant in the rules instead"),
     ];

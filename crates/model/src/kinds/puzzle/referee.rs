@@ -1,11 +1,11 @@
 //! Replaying moves, by evaluating the model's own expressions on numbers.
 
 use super::Puzzle;
-use super::rules::pairs;
 use crate::budget::Budget;
 use crate::diagnostic::{Cause, Error, Result};
 use crate::ir::{Bit, Interpreter};
 use crate::kinds::vars::referee as positions;
+use crate::kinds::vars::updates::pairs;
 use crate::lang::eval::{Evaluator, Formula, Scope, Value};
 
 fn at<'a>(scope: &'a Scope, position: &[i64], budget: &'a Budget) -> Evaluator<'a> {

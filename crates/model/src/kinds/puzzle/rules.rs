@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Bit, Graph, Instance, Linear, Root};
+use crate::kinds::vars::updates::{cases, pairs, target};
 use crate::kinds::vars::{self, Vars};
 use crate::lang::eval::{Evaluator, Formula, Value};
 use crate::lang::keys::Shape::{Each, Expression, Table, Text};
 use crate::lang::keys::{Key, key};
-use crate::lang::syntax::{self, Clause, Expr, Form, Name, Pattern};
 use crate::lang::{Item, Reader};
 use crate::limits;
 use crate::witness::Witness;
@@ -23,6 +23,7 @@ pub const KEYS: &[Key] = &[
     vars::SCALARS,
     vars::CONSTRAINTS,
     vars::SYMMETRY,
+    vars::SYMMETRIES,
 ];
 
 const PUZZLE: &[Key] = &[
@@ -68,57 +69,6 @@ pub struct Puzzle {
     pub is_finish: Option<Root>,
 }
 
-fn names<'p>(pattern: &'p Pattern, found: &mut Vec<&'p Name>) {
-    match pattern {
-        Pattern::Name(name) => found.push(name),
-        Pattern::Tuple(parts, _) => {
-            for part in parts {
-                names(part, found);
-            }
-        }
-    }
-}
-
-/// The names that `for` binds, and their values in each case.
-fn cases(reader: &Reader, item: &Item) -> Result<(Vec<String>, Vec<Vec<Value>>)> {
-    const HEAD: &str = "[0 for ";
-    let text = item.text()?;
-    let mut bound = Vec::new();
-    let locate = item.locator(text);
-    let inside = |at: usize| at.saturating_sub(HEAD.len()).min(text.len());
-    let parsed = syntax::parse(&format!("{HEAD}{text}]"), &|span| locate(inside(span.start)..inside(span.end)));
-    let Expr { form: Form::Comprehension(_, clauses), span } = parsed.map_err(|error| item.blame(error))? else {
-        return Err(item.error("write the tail of a comprehension, such as \"c in cells\""));
-    };
-    for clause in clauses.iter() {
-        if let Clause::For(pattern, _) = clause {
-            names(pattern, &mut bound)
-        }
-    }
-    let bound = bound.into_iter().unique_by(|name| &name.text).cloned().collect_vec();
-    let parts = bound.iter().map(|name| Expr { span: name.span.clone(), form: Form::Name(name.clone()) }).collect();
-    let all = Form::Comprehension(Box::new(Expr { form: Form::Tuple(parts), span: span.clone() }), clauses);
-    let formula = reader.scope.bind(format!("`{}`", item.path), Expr { form: all, span }, &[])?;
-    if formula.uses_variables {
-        return Err(item.error("the cases cannot depend on variables; put that condition in `if`"));
-    }
-    let cases = Evaluator::new(&reader.scope, reader.budget).run(&formula, &[], |evaluator, list| {
-        evaluator.items(&list)?.iter().map(|case| Ok(evaluator.items(case)?.to_vec())).collect()
-    })?;
-    Ok((bound.into_iter().map(|name| name.text).collect(), cases))
-}
-
-/// The pairs of a `set`: when each is there, its variable, and its new value.
-pub fn pairs(evaluator: &mut Evaluator, list: &Value) -> Result<Vec<(Bit, Value, Value)>> {
-    let pair = |(guard, pair): (Bit, Value)| match &pair {
-        Value::Tuple(parts) | Value::List(parts) if parts.len() == 2 && parts.iter().all(Value::is_number) => {
-            Ok((guard, parts[0].clone(), parts[1].clone()))
-        }
-        _ => Err(Error::input("write a list of pairs of a variable and a number, such as \"[(q[c], 1)]\"")),
-    };
-    evaluator.guarded_items(list)?.into_iter().map(pair).collect()
-}
-
 /// What the pairs of one `set` do to one variable.
 struct Write {
     /// When each pair is there, and its value.
@@ -146,14 +96,7 @@ fn compile(evaluator: &mut Evaluator, positions: &Vars, family: &Arc<Family>, ar
             for (is_there, variable, value) in pairs(evaluator, &list)? {
                 let old = variable.linear()?;
                 let graph = &mut evaluator.graph;
-                let slot = if let (&[(atom, 1)], 0) = (old.terms(), old.offset) { graph.slot_of(atom) } else { None };
-                let is_fixed =
-                    variables.list.iter().any(|own| own.width() == 1 && old.as_constant() == Some(own.low.into()));
-                if slot.is_none() && !is_fixed {
-                    return Err(Error::input(
-                        "only a variable can be set, and its subscript cannot depend on variables",
-                    ));
-                }
+                let slot = target(graph, variables, &old)?;
                 let value = value.linear()?;
                 let earlier = slot.and_then(|slot| writes.get(&slot));
                 if let Some((slot, earlier)) = slot.zip(earlier)
@@ -203,6 +146,10 @@ impl Puzzle {
         if let Some(item) = ["values", "translate"].into_iter().find_map(|key| document.get("symmetry")?.get(key)) {
             return Err(item.error("a puzzle's symmetries can only move its variables"));
         }
+        if let Some(generator) = positions.declared.generators.iter().find(|own| !own.mapping.values.is_empty()) {
+            let item = document.require("symmetries")?.require(&generator.family)?;
+            return Err(item.error("a puzzle's symmetries can only move its variables"));
+        }
         let start = reader.formula(table.require("start")?, &[])?;
         let finish = table.get("finish").map(|item| reader.formula(item, &[])).transpose()?;
         let mut evaluator = vars::symbolic(&positions.variables, &reader.scope, reader.budget)?;
@@ -212,8 +159,7 @@ impl Puzzle {
         let is_start = root("start", &start)?;
         let is_finish = finish.as_ref().map(|finish| root("finish", finish)).transpose()?;
         for item in document.entries_of("moves")? {
-            let (names, cases) =
-                item.get("for").map_or(Ok((Vec::new(), vec![Vec::new()])), |item| cases(reader, item))?;
+            let (names, cases) = cases(reader, item)?;
             let bind = |item: &Item| reader.formula(item, &names.iter().map(String::as_str).collect_vec());
             let condition = bind(&item.get_or("if", "True"))?;
             let changes = bind(item.require("set")?)?;

@@ -1,13 +1,15 @@
 //! Any rule over variables.
 
 mod compile;
+mod generators;
 pub mod json;
 pub mod referee;
 mod rules;
 mod symmetry;
 pub mod uniform;
+pub mod updates;
 mod variables;
 
 pub use compile::{root, symbolic};
-pub use rules::{CONSTRAINTS, KEYS, SCALARS, SYMMETRY, VARS, Vars, read_constraints, read_goal};
+pub use rules::{CONSTRAINTS, KEYS, SCALARS, SYMMETRIES, SYMMETRY, VARS, Vars, read_constraints, read_goal};
 pub use variables::{declare, read_range};

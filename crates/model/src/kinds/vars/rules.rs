@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{symmetry, variables};
+use super::{generators, symmetry, variables};
 use crate::diagnostic::Result;
-use crate::ir::{Declared, Instance, Sense, Variables};
+use crate::ir::{Breaking, Declared, Instance, Sense, Variables};
 use crate::lang::Reader;
 use crate::lang::eval::Formula;
-use crate::lang::keys::Shape::{Expression, Names, Table, Text};
+use crate::lang::keys::Shape::{Each, Expression, Flag, Names, Table, Text};
 use crate::lang::keys::{Key, key};
 
 pub const VARS: Key =
@@ -15,6 +15,7 @@ pub const VARS: Key =
 pub const SCALARS: Key = key("scalars", Names, "Variables with no index.");
 pub const CONSTRAINTS: Key = key("constraints", Names, "Named conditions on the variables.");
 pub const SYMMETRY: Key = key("symmetry", Table(symmetry::KEYS), "What else is the same.");
+pub const SYMMETRIES: Key = key("symmetries", Each(generators::KEYS), "Generators of further symmetries, by name.");
 
 pub const KEYS: &[Key] = &[
     VARS,
@@ -23,12 +24,15 @@ pub const KEYS: &[Key] = &[
     CONSTRAINTS,
     key("goal", Table(GOAL), "What to optimise."),
     SYMMETRY,
+    SYMMETRIES,
 ];
 
 const GOAL: &[Key] = &[
     key("maximize", Expression, "A number to make large."),
     key("minimize", Expression, "A number to make small."),
     key("first_infeasible", Text, "A parameter to raise from its default until there is no solution."),
+    key("first_feasible", Text, "A parameter to raise from its default until there is a solution."),
+    key("monotone", Flag, "Assumes that there is only one threshold, so that only the values beside it are checked."),
 ];
 
 pub struct Vars {
@@ -42,6 +46,8 @@ pub struct Vars {
     pub(super) has_formulas: bool,
     /// Set by a run that has shown the declared symmetries to hold, so that it does that once. No checker reads it.
     pub symmetries_are_shown: OnceLock<()>,
+    /// Likewise for the symmetries that a run has chosen to break.
+    pub breaking: OnceLock<Breaking>,
 }
 
 impl Vars {
@@ -51,7 +57,8 @@ impl Vars {
         let constraints = read_constraints(reader)?;
         let goal = read_goal(reader)?;
         let declared = document.get("symmetry").map(|table| symmetry::read(reader, table, &variables)).transpose()?;
-        let declared = Declared { reads_clues: reader.scope.reads_clues(), ..declared.unwrap_or_default() };
+        let generators = generators::read(reader, &variables)?.into();
+        let declared = Declared { reads_clues: reader.scope.reads_clues(), generators, ..declared.unwrap_or_default() };
         Ok(Vars {
             variables,
             constraints,
@@ -60,6 +67,7 @@ impl Vars {
             instance: OnceLock::new(),
             has_formulas: true,
             symmetries_are_shown: OnceLock::new(),
+            breaking: OnceLock::new(),
         })
     }
 
@@ -73,6 +81,7 @@ impl Vars {
             instance: instance.into(),
             has_formulas: false,
             symmetries_are_shown: OnceLock::new(),
+            breaking: OnceLock::new(),
         }
     }
 }
@@ -88,7 +97,12 @@ pub fn read_constraints(reader: &Reader) -> Result<Vec<(String, Formula)>> {
 }
 
 pub fn read_goal(reader: &Reader) -> Result<Option<(Sense, Formula)>> {
-    match reader.model.document.entries_of("goal")? {
+    let entries = reader.model.document.entries_of("goal")?;
+    let (monotone, aims): (Vec<_>, Vec<_>) = entries.iter().partition(|item| item.name == "monotone");
+    if let Some(item) = monotone.first().filter(|_| !aims.iter().any(|aim| aim.name.starts_with("first_"))) {
+        return Err(item.error("this goes beside `first_infeasible` or `first_feasible`"));
+    }
+    match aims[..] {
         [item] if item.name == "maximize" => Ok(Some((Sense::Maximize, reader.formula(item, &[])?))),
         [item] if item.name == "minimize" => Ok(Some((Sense::Minimize, reader.formula(item, &[])?))),
         [first, second, ..] => Err(second.error(format!("give `{}` or `{}`, not both", first.name, second.name))),
