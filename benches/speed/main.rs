@@ -3,6 +3,7 @@
 //! The program runs as its users run it, start-up included, and both sides must give the same answer.
 
 mod grundy;
+mod papers;
 mod queens;
 mod solitaire;
 mod stones;
@@ -173,6 +174,53 @@ fn main() {
     for (name, ours, baseline) in races.iter().filter(|race| race.0.contains(&filter)) {
         let ((answer, seconds), (expected, baseline)) = (time(ours), time(baseline));
         assert_eq!(answer, expected, "{name}");
-        println!("{name:<50} {seconds:>8.3} s {baseline:>8.3} s {:>8.2}x", baseline / seconds);
+        print_row(name, seconds, baseline);
     }
+    compare_with_papers(&filter);
+}
+
+fn print_row(name: &str, seconds: f64, baseline: f64) {
+    println!("{name:<50} {seconds:>8.3} s {baseline:>8.3} s {:>8.2}x", baseline / seconds);
+}
+
+/// `prove` on one thread, against CaDiCaL on formulas that are written beforehand.
+fn compare_with_papers(filter: &str) {
+    let chosen: Vec<_> = papers::PAPERS.iter().filter(|paper| paper.name.contains(filter)).collect();
+    if chosen.is_empty() {
+        return;
+    } else if Command::new("cadical").arg("--version").output().is_err() {
+        return println!("papers: these need `cadical` on the path");
+    }
+    let mut logarithms = [0.0; 3];
+    for &&papers::Paper { name, question, value, formula, bounds, has_solution } in &chosen {
+        let ours: Side = Box::new(move || {
+            let folder = tempfile::tempdir().unwrap();
+            let path = shlex::try_quote(folder.path().to_str().unwrap()).unwrap();
+            program(&format!("prove {question} --out {path} --threads 1 --format json"), "value")()
+        });
+        let peer = |bounds: &[usize]| -> Side {
+            let formulas: Vec<_> = bounds.iter().map(|&bound| (formula(bound).dimacs(), has_solution(bound))).collect();
+            Box::new(move || {
+                assert!(
+                    formulas.iter().all(|(dimacs, expected)| papers::is_satisfiable(dimacs) == *expected),
+                    "{name}"
+                );
+                value.to_owned()
+            })
+        };
+        let bounds = bounds();
+        let (answer, seconds) = time(&ours);
+        let (_, searching) = time(&peer(&bounds));
+        let (_, told) =
+            if bounds.len() > 2 { time(&peer(&bounds[bounds.len() - 2..])) } else { (String::new(), searching) };
+        assert_eq!(answer, value, "{name}");
+        print_row(name, seconds, searching);
+        print_row("    the peer told the answer", seconds, told);
+        for (sum, own) in logarithms.iter_mut().zip([seconds, searching, told]) {
+            *sum += own.ln();
+        }
+    }
+    let [seconds, searching, told] = logarithms.map(|sum| (sum / chosen.len() as f64).exp());
+    print_row("papers: the geometric mean", seconds, searching);
+    print_row("    the peer told the answer", seconds, told);
 }
