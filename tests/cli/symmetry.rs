@@ -132,3 +132,13 @@ fn the_built_in_models_from_papers_give_their_known_values() {
         assert_eq!(Sandbox::new().json(&format!("solve {question}"))["value"], known, "{question}");
     }
 }
+
+#[test]
+fn shifts_go_only_with_generators_that_do_the_same_at_every_cell() {
+    let strip = "board.size = [3, 1]\nvars = { a = 'bool', b = 'bool' }\nsymmetry.translate = true\n";
+    let local = format!("{strip}symmetries.s.set = '[(a[0, 0], a[1, 0]), (a[1, 0], a[0, 0])]'");
+    Sandbox::with(&local).run("count m.toml --up-to-symmetry").exits(2).says("`s` does not do the same at every cell");
+    let exchange = format!("{strip}symmetries.s.set = '[(a[c], b[c]) for c in cells] + [(b[c], a[c]) for c in cells]'");
+    let swap = format!("{strip}symmetry.swap = [['a', 'b']]");
+    assert_eq!(value("count --up-to-symmetry", &exchange), value("count --up-to-symmetry", &swap));
+}

@@ -70,6 +70,15 @@ fn a_jump_does_not_meet_faults_beyond_the_threshold() {
 }
 
 #[test]
+fn a_target_may_lie_where_the_model_is_not_valid() {
+    let model = "params.m = 1\nrequires.small = 'm <= 50'\nscalars.s = '0..99'\nconstraints.rule = '44 <= s <= m'\n\
+                 goal = { first_feasible = 'm', monotone = true }";
+    let sandbox = Sandbox::with(model);
+    assert_eq!(sandbox.json("solve m.toml --target 1000")["status"], "satisfiable");
+    assert_eq!(sandbox.json("prove m.toml --target 1000 --out c")["status"], "satisfiable");
+}
+
+#[test]
 fn bad_thresholds_are_refused() {
     refuses(&format!("{GAPS}first_infeasible = 'm'"), "not both");
     refuses(&GAPS.replace("first_feasible = 'm'", "monotone = true\nmaximize = 's'"), "goes beside");

@@ -17,7 +17,7 @@ const MOST_HARD_STAGES: u32 = 6;
 
 pub fn search(mut stages: Stages, incumbent: &mut Incumbent) -> Result<Finish> {
     let rules = stages.rules;
-    let past_target = incumbent.question.options.whole_target().map(|target| target.saturating_add(1));
+    let target = incumbent.question.options.whole_target();
     // Every stage before `next` has no solution, and nor have those in `refuted`.
     let mut next = incumbent.whole_bound().map_or(rules.first, |bound| -bound as i64);
     let mut refuted = BTreeSet::new();
@@ -31,20 +31,27 @@ pub fn search(mut stages: Stages, incumbent: &mut Incumbent) -> Result<Finish> {
             return Ok(finish);
         }
         untried = untried.max(next);
-        let end = incumbent.whole_score().map(|score| -score as i64).into_iter().chain(past_target).min();
+        let solved = incumbent.whole_score().map(|score| -score as i64);
+        // The last stage that can matter.
+        let last = solved.map(|solved| solved - 1).into_iter().chain(target).min();
         let may_skip = rules.is_monotone || untried > next;
-        let quick = match end {
-            Some(end) if untried >= end => None,
+        let quick = match last {
+            Some(last) if untried > last => None,
             _ if !may_skip => Some(next),
-            Some(end) => Some(untried.midpoint(end - 1).max(untried)),
-            None if hard_stages >= MOST_HARD_STAGES => None,
-            None => Some(untried.saturating_add(stages.jump(untried).max((1 << hard_stages) / 2 - 1))),
+            Some(last) if solved.is_some() => Some(untried.midpoint(last).max(untried)),
+            _ if hard_stages >= MOST_HARD_STAGES => None,
+            _ => {
+                let jump = stages.jump(untried).max((1 << hard_stages) / 2 - 1);
+                Some(untried.saturating_add(jump).min(last.unwrap_or(i64::MAX)))
+            }
         };
-        let stage = quick.unwrap_or(end.filter(|_| rules.is_monotone).map_or(next, |end| end - 1));
+        // A target may lie where the model is not valid, or is too large.
+        let deciding = || last.filter(|&last| rules.is_monotone && (solved.is_some() || stages.compiles(last)));
+        let stage = quick.or_else(deciding).unwrap_or(next);
         let attempt = match quick {
             Some(_) if stage == next => stages.try_briefly(stage, incumbent)?,
             Some(_) => stages.glance(stage, incumbent)?,
-            None if stages.aim == Aim::Witness && end.is_some() => {
+            None if stages.aim == Aim::Witness && (solved.is_some() || target.is_some()) => {
                 return Ok(Finish::inconclusive("the hard stages are left to the refutation"));
             }
             None => stages.settle(stage, incumbent)?,

@@ -83,6 +83,10 @@ impl<'a> Stages<'a> {
         self.attempt(stage, self.question.budget, self.question.options.solver.clone(), incumbent)
     }
 
+    pub fn compiles(&self, stage: i64) -> bool {
+        self.compile(stage).is_ok()
+    }
+
     /// This also checks the symmetries that the model declares.
     fn compile(&self, stage: i64) -> Result<()> {
         let problem = &*self.rules.stage_to_compile(stage, self.question.budget)?;

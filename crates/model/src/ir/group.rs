@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::symmetry::{check_entries, exchange};
 use super::{Instance, Key, Mapping, Points, Variables};
@@ -97,6 +97,9 @@ impl Instance {
         }
         let variables = &*self.variables;
         let mut members = self.declared_moves(budget)?;
+        if self.declared.translate {
+            self.check_shifts(budget)?;
+        }
         members.extend(self.declared.generators.iter().map(|generator| generator.mapping.slots.clone()));
         let permutations = span(&members, budget)?.1;
         let values = self.permuted_arrays();
@@ -104,6 +107,21 @@ impl Instance {
         let moves = permutations.iter().unique_by(|slots| &slots[..variables.shown_slots()]).count();
         let order = labellings.product::<UBig>() * moves;
         Ok(ListedGroup { permutations, values, translate: self.declared.translate, order })
+    }
+
+    /// Shifted patterns have to stay shifts of each other, or else the classes would not be those of any group.
+    fn check_shifts(&self, budget: &Budget) -> Result<()> {
+        let motions = self.board_group(budget)?;
+        let of_indices = self.variables.index_generators(&self.declared.indices).unwrap_or_default();
+        let of_indices = of_indices.iter().map(|slots| ("`indices`", slots));
+        let declared = self.declared.generators.iter().map(|generator| (&*generator.name, &generator.mapping.slots));
+        for (name, slots) in of_indices.chain(declared) {
+            if !motions.contains(slots) && !acts_alike_everywhere(&self.variables, slots) {
+                let why = "does not do the same at every cell, so it cannot go with `translate`";
+                return Err(Error::input(format!("{name} {why}")));
+            }
+        }
+        Ok(())
     }
 
     /// A declared generator that does not fit the form of a [`ListedGroup`].
@@ -193,18 +211,40 @@ impl ListedGroup {
     }
 }
 
-/// The pattern is where some variable is not zero. Its first cell goes to the origin, or to the triangle beside that.
+/// The pattern is where some variable is not zero.
 fn shifted(variables: &Variables, image: &[i64]) -> Class {
-    let lattice = variables.board.lattice;
     let (mut placed, others): (Vec<usize>, Vec<usize>) =
         (0..image.len()).partition(|&slot| variables.is_placed[variables.owners[slot]]);
     placed.retain(|&slot| image[slot] != 0);
-    let first = placed.iter().flat_map(|&slot| variables.cells_of(slot)).min();
-    let shift = first.map_or(Cell::ORIGIN, |first| lattice.kinds()[lattice.kind(first)] - first);
-    let change = |key: &Key| Some(Key::cell(lattice, key.to_cell(lattice)? + shift));
-    let mark = |slot: usize| {
-        let key = variables.key(slot)?;
-        Some((variables.owners[slot], key.moved(&change, None).unwrap_or(key), image[slot]))
-    };
+    let shift = shift_home(variables, &placed);
+    let mark = |slot: usize| Some((variables.owners[slot], shifted_key(variables, slot, shift)?, image[slot]));
     (others.into_iter().map(|slot| image[slot]).collect(), placed.into_iter().filter_map(mark).sorted().collect())
+}
+
+/// What takes the first cell of these slots to the origin, or to the triangle beside that.
+fn shift_home(variables: &Variables, slots: &[usize]) -> Cell {
+    let lattice = variables.board.lattice;
+    let first = slots.iter().flat_map(|&slot| variables.cells_of(slot)).min();
+    first.map_or(Cell::ORIGIN, |first| lattice.kinds()[lattice.kind(first)] - first)
+}
+
+fn shifted_key(variables: &Variables, slot: usize, shift: Cell) -> Option<Key> {
+    let lattice = variables.board.lattice;
+    let key = variables.key(slot)?;
+    Some(key.moved(&|key| Some(Key::cell(lattice, key.to_cell(lattice)? + shift)), None).unwrap_or(key))
+}
+
+/// Whether slots that are shifts of each other get their values from slots that are the same shifts of each other.
+fn acts_alike_everywhere(variables: &Variables, slots: &Permutation) -> bool {
+    let is_placed = |slot: usize| variables.is_placed[variables.owners[slot]];
+    let mut sources = FxHashMap::default();
+    (0..variables.shown_slots()).all(|slot| {
+        let source = slots[slot] as usize;
+        if !is_placed(slot) || !is_placed(source) {
+            return is_placed(slot) == is_placed(source);
+        }
+        let shift = shift_home(variables, &[slot]);
+        let [own, source] = [slot, source].map(|slot| (variables.owners[slot], shifted_key(variables, slot, shift)));
+        *sources.entry(own).or_insert_with(|| source.clone()) == source
+    })
 }

@@ -21,6 +21,8 @@ const MANY_TWINS: usize = 12;
 /// How many nodes may be renamed in all, to check what is found. The first few generators are checked in any case.
 const CHECKING_EFFORT: usize = 3_000_000;
 const LEAST_CHECKS: usize = 24;
+/// How many values may be relabelled in all the exchanges of one palette. With more, rules seldom run short of values.
+const RELABELLING_EFFORT: usize = 400_000;
 
 /// Symmetries that are shown to hold.
 #[derive(Default)]
@@ -56,7 +58,7 @@ pub fn detect(instance: &Instance, search: &Budget, budget: &Budget) -> Result<F
 
     let mut checker = Checker::new(instance, budget);
     let shared = palettes.iter().filter(|palette| palette.slots.len() > 1);
-    let recolourings = shared.clone().flat_map(|palette| palette.exchanges(variables));
+    let recolourings = shared.clone().flat_map(|palette| palette.exchanges(variables).take(palette.most_exchanges()));
     let searched = automorphisms.generators.iter().filter_map(|generator| reading.mapping(generator));
     let generators = checker.those_that_hold(recolourings.chain(searched))?;
     let exchange = |pair: &[usize]| {
@@ -66,9 +68,10 @@ pub fn detect(instance: &Instance, search: &Budget, budget: &Budget) -> Result<F
     };
     let exchanges = checker.those_that_hold(twins.iter().flat_map(|list| list.windows(2)).map(exchange))?;
 
+    let has_all_values = shared.clone().all(|palette| palette.unnamed.len() <= palette.most_exchanges() + 1);
     let sizes = shared.map(|palette| palette.unnamed.len()).chain(twins.iter().map(Vec::len));
     let plain: UBig = sizes.flat_map(|size| 1..=size).map(UBig::from).product();
-    let order = automorphisms.order.filter(|_| checker.has_passed_all).map(|order| order * plain);
+    let order = automorphisms.order.filter(|_| checker.has_passed_all && has_all_values).map(|order| order * plain);
     Ok(Found { generators, twins: exchanges, order })
 }
 
@@ -141,6 +144,10 @@ fn palettes(drawing: &mut Drawing) -> Vec<Palette> {
 }
 
 impl Palette {
+    fn most_exchanges(&self) -> usize {
+        RELABELLING_EFFORT / (self.slots.len() * (self.unnamed.len() + self.named.len()))
+    }
+
     fn exchanges<'p>(&'p self, variables: &'p Variables) -> impl Iterator<Item = Mapping> + 'p {
         let variable = variables.owner(self.slots[0]);
         self.unnamed.windows(2).map(move |pair| {
