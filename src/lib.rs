@@ -29,7 +29,8 @@ mod report;
 
 pub use api::{
     Action, Division, Integer, Number, Options, Outcome, RecipeName, Report, Solution, Solutions, Theorem, check,
-    count, decode, encode, merge, prove, solutions, solve, split, verify, work, write_dimacs,
+    count, decode, encode, encode_as, merge, prove, solutions, solve, split, verify, work, write_dimacs,
+    write_numbered_opb, write_opb,
 };
 #[cfg(feature = "cli")]
 pub use cli::{run_arguments, run_command_line};

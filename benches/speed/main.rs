@@ -4,6 +4,7 @@
 
 mod grundy;
 mod papers;
+mod proofs;
 mod queens;
 mod solitaire;
 mod stones;
@@ -177,6 +178,7 @@ fn main() {
         print_row(name, seconds, baseline);
     }
     compare_with_papers(&filter);
+    proofs::compare(&filter);
 }
 
 fn print_row(name: &str, seconds: f64, baseline: f64) {

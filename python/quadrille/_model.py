@@ -117,6 +117,7 @@ class Model:
 
         With `discard_proofs=True` each proof is checked and then dropped, which leaves a record and no certificate.
         `count=True` certifies the count, also `up_to_symmetry`. `proof="sweep"` certifies an optimum as a count is.
+        `proof="veripb"` writes a proof for the VeriPB checker, which covers the symmetry breaking too.
         """
         model, options = self._pose("prove", PROVING, params, keywords)
         return to_result(model.prove(directory, options))
@@ -137,6 +138,11 @@ class Model:
         """The CNF in DIMACS form, with its variables named in comments. Stones need a `target`."""
         model, options = self._pose("encode", ENCODING, params, keywords)
         return model.encode(options)
+
+    def encode_opb(self, params: Params = None, *, numbered: bool = False, **keywords: Any) -> str:
+        """The model as a pseudo-Boolean formula, with its own names or `numbered` as x1, x2 and so on."""
+        model, options = self._pose("encode", ENCODING, params, keywords)
+        return model.encode_opb(numbered, options)
 
     def decode(self, answer: str, params: Params = None, **keywords: Any) -> Result:
         """Turns a SAT solver's output for `encode`, with the same arguments, into a checked board."""

@@ -29,6 +29,12 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_init]
+    fn init(_module: &Bound<PyModule>) -> PyResult<()> {
+        quadrille_veripb::install();
+        Ok(())
+    }
+
     #[pyfunction]
     fn run_command(py: Python, program: PathBuf, arguments: Vec<OsString>) -> PyResult<u8> {
         crate::call::guarded(py, || Ok(quadrille::run_arguments(&program, arguments)))

@@ -121,6 +121,15 @@ impl Model {
         })
     }
 
+    fn encode_opb(&self, is_numbered: bool, options: Keywords) -> PyResult<String> {
+        let model = self.0.clone();
+        let mut opb = Vec::new();
+        interruptible(options.py(), given(options)?, move |options| {
+            let write = if is_numbered { quadrille::write_numbered_opb } else { quadrille::write_opb };
+            write(&model, options, &mut opb).map(|()| String::from_utf8_lossy(&opb).into_owned())
+        })
+    }
+
     fn solutions(&self, options: Keywords) -> PyResult<Solutions> {
         Ok(Solutions(Mutex::new(Some(quadrille::solutions(&self.0, &given(options)?.0)))))
     }

@@ -126,6 +126,14 @@ def test_a_formula_goes_out_and_an_answer_comes_back():
     assert dict(model.decode("s SATISFIABLE\nv 1 0\n").witness) == {"x": 1}
 
 
+def test_a_proof_for_veripb_covers_its_symmetry(tmp_path):
+    model = quadrille.Model("A250000")
+    assert model.prove(tmp_path, n=5, proof="veripb").value == 4
+    assert list(quadrille.verify(tmp_path).assumes) == ["encoding"]
+    assert "\nmin: -1 white[0_0] " in model.encode_opb(n=5)
+    assert "\nmin: -1 x1 " in model.encode_opb(n=5, numbered=True)
+
+
 def test_pictures(tmp_path):
     result, game = quadrille.Model("A250000").solve(n=4), quadrille.Model("A307282").solve(n=25)
     for shown in (result, result.witness, game, quadrille.Model("A337663").sweep(n=[1, 2]).solve()):

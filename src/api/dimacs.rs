@@ -41,7 +41,7 @@ pub fn write_dimacs(model: &Model, options: &Options, mut out: impl Write + Send
     encode_by(model, options, &mut |write| write(&mut out).map_err(Error::io("write", "the CNF".as_ref())))
 }
 
-type Writing<'a> = &'a mut dyn FnMut(&mut dyn Write) -> io::Result<()>;
+pub type Writing<'a> = &'a mut dyn FnMut(&mut dyn Write) -> io::Result<()>;
 
 fn encode_by(model: &Model, options: &Options, send: &mut (dyn FnMut(Writing) -> Result<()> + Send)) -> Result<()> {
     session(Command::Encode, &[], &options.0)?.with_question(&model.0, |question, problem| {

@@ -4,11 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use quadrille_check::certificate::{COVER_PROOF, MANIFEST_FILE, MODEL_FILE, RECORD_FILE, proof_name};
+use quadrille_check::bound::Assumption;
+use quadrille_check::certificate::{
+    COVER_PROOF, FORMULA_FILE, MANIFEST_FILE, MODEL_FILE, RECORD_FILE, VERIPB_PROOF, linked_veripb, proof_name,
+};
 use quadrille_check::files;
 use quadrille_check::store::{self, Certificate, Claim, Format, Fraction, Proof};
+use quadrille_engines::linear;
+use quadrille_model::budget::Progress;
 use quadrille_model::diagnostic::{Error, Result};
-use quadrille_run::{Engine, Finish, Incumbent, Method, Outcome, Question, refute};
+use quadrille_model::problem::Rules;
+use quadrille_run::{Engine, Finish, Incumbent, Method, Outcome, ProofKind, Question, refute, veripb};
 
 use super::manifest::save;
 use super::verifying::{checker, engine_of};
@@ -35,16 +41,47 @@ pub fn prove(question: Question, folder: &Path) -> Result<Outcome> {
 }
 
 fn certify(method: &dyn Method, incumbent: &mut Incumbent, folder: &Path) -> Result<Finish> {
+    let question = incumbent.question;
+    let is_for_veripb = question.options.proof == Some(ProofKind::Veripb);
+    if is_for_veripb {
+        linked_veripb()?;
+    }
     method.find_witness(incumbent)?;
-    let proof = match offered_proof(method, incumbent, folder)? {
-        Some(proof) => proof,
-        None => refute::prove(incumbent, folder)?,
+    let offered = match offered_proof(method, incumbent, folder)? {
+        Some(Proof::Dual { dual }) if is_for_veripb => linear::as_cutting_planes(incumbent, &dual, folder)?,
+        offered => offered,
+    };
+    if offered.is_none() && incumbent.engine == Engine::Frontier && incumbent.settled().is_some() {
+        suggest(question, ProofKind::Sweep, "a sweep settled this before SAT did, so `--proof sweep` may be quicker");
+    }
+    let proof = match offered.map_or_else(|| refute::prove(incumbent, folder), Ok)? {
+        Proof::Lrat { recipe, cubes, .. } if is_for_veripb => veripb::from_lrat(incumbent, &recipe, &cubes, folder)?,
+        proof => proof,
     };
     incumbent.engine = engine_of(&proof);
     let finish = write(incumbent, proof, folder)?;
+    if matches!(&finish, Finish::Bounded(bound) if bound.assumes().contains(&Assumption::Symmetry)) {
+        suggest(
+            question,
+            ProofKind::Veripb,
+            "this proof assumes its symmetry breaking, and `--proof veripb` would prove that too",
+        );
+    }
     // The outcome is to rest on the checked bound alone.
     incumbent.forget_bound();
     Ok(finish)
+}
+
+/// Tells of another kind of proof, if the problem has it and no kind was asked for.
+fn suggest(question: Question, kind: ProofKind, note: &str) {
+    let has_kind = match question.problem.rules {
+        Rules::Vars(_) => true,
+        Rules::Threshold(_) => kind == ProofKind::Veripb,
+        _ => false,
+    };
+    if has_kind && question.options.proof.is_none() {
+        question.budget.report(Progress::Note(note.to_owned()));
+    }
 }
 
 /// The first proof that one of the problem's engines offers. `finder` may remember what it has found.
@@ -132,6 +169,7 @@ fn is_own(question: Question, owner: &str, path: &Path) -> bool {
             let would_be_record = question.options.discards_proofs && has_cubes;
             is_same && would_be_record == (name == RECORD_FILE)
         }
+        FORMULA_FILE | VERIPB_PROOF | veripb::GUIDE_FILE => question.options.proof == Some(ProofKind::Veripb),
         name => {
             let is_of_cube = name.starts_with("cube-") && name.ends_with(".lrat.zst");
             is_of_cube || name.starts_with(files::UNFINISHED) || name == COVER_PROOF || name == proof_name(0, true)

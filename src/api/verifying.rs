@@ -19,7 +19,7 @@ pub fn checker<'a>(question: Question<'a>, certificate: &'a Certificate, folder:
 /// The engine that an outcome names for a kind of proof.
 pub fn engine_of(proof: &Proof) -> Engine {
     match proof {
-        Proof::Witness {} | Proof::Lrat { .. } => Engine::Sat,
+        Proof::Witness {} | Proof::Lrat { .. } | Proof::Veripb { .. } => Engine::Sat,
         Proof::Dual { .. } | Proof::Potential { .. } => Engine::Linear,
         Proof::Sweep { .. } => Engine::Frontier,
     }

@@ -76,8 +76,10 @@ pub enum Command {
         /// A grid, or a JSON result; `-` for standard input.
         board: Option<PathBuf>,
     },
-    /// Print the CNF in DIMACS form, for any solver.
-    #[command(after_help = "Example:\n  quadrille encode A250000 -p n=5 --target 4 > queens.cnf")]
+    /// Print the CNF in DIMACS form, or the model in OPB, for any solver.
+    #[command(
+        after_help = "Examples:\n  quadrille encode A250000 -p n=5 --target 4 > queens.cnf\n  quadrille encode A250000 -p n=5 --format opb > queens.opb"
+    )]
     Encode(Ask),
     /// Turn a solver's answer to that CNF into a checked board.
     #[command(after_help = "Example:\n  cadical queens.cnf | quadrille decode A250000 - -p n=5 --target 4")]

@@ -63,7 +63,8 @@ fn dispatch(command: Command, program: Option<&Path>, terminal: &Terminal) -> Re
             ask.each(Action::Decode(&read_input(&answer)?), Some(&answer), terminal, |options| options)
         }
         Command::Encode(ask) => {
-            crate::encode(ask.sweep()?.only()?, &ask.options(terminal)?, terminal).map(|()| Ending::Settled)
+            crate::encode_as(ask.sweep()?.only()?, &ask.options(terminal)?, ask.output.format, terminal)?;
+            Ok(Ending::Settled)
         }
         Command::Verify { dir, write_cnf, limits, output } => {
             let options = args::given(limits.options(terminal), write_cnf, Options::write_cnf);

@@ -74,6 +74,10 @@ pub enum Format {
     Table,
     /// A draft entry in the OEIS's internal format.
     Oeis,
+    /// For `encode`: a pseudo-Boolean formula, with the model's names.
+    Opb,
+    /// The same with the variables x1, x2 and so on.
+    OpbNumbered,
 }
 
 /// A part of a fraction.

@@ -58,6 +58,9 @@ impl<'a> Printer<'a> {
             // Better to learn now that it cannot be written than after the work.
             quadrille_check::files::Draft::create(path)?;
         }
+        if matches!(output.format, Format::Opb | Format::OpbNumbered) {
+            return Err(Error::input("OPB is a format for `encode` alone"));
+        }
         if output.recurrence && sweep.is_none_or(|sweep| sweep.swept.len() != 1) {
             return Err(Error::input("`--recurrence` needs a sweep of one parameter, such as `-p n=1..40`"));
         }
@@ -169,7 +172,7 @@ impl<'a> Printer<'a> {
                 }
                 Format::Json if position == 0 => ("{\"terms\":[", ""),
                 Format::Json | Format::Data => (if position == 0 { "" } else { "," }, ""),
-                Format::Text | Format::Summary | Format::Table | Format::Oeis => break,
+                _ => break,
             };
             text.extend([before, digits.format(term), after]);
         }
@@ -191,7 +194,7 @@ impl<'a> Printer<'a> {
             Format::Table if outcome.theorem().is_some() || self.swept().len() != 2 => {
                 format!("{}\n", table::theorem_row(self.swept(), outcome))
             }
-            Format::Bfile | Format::Data | Format::Table | Format::Oeis => String::new(),
+            _ => String::new(),
         };
         self.say(&text)?;
         if matches!(self.output.format, Format::Table | Format::Oeis) && self.swept().len() == 2 && text.is_empty() {

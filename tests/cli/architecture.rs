@@ -68,18 +68,18 @@ fn all_dependencies(name: &str) -> BTreeSet<String> {
 
 #[test]
 fn the_checker_depends_on_no_solver_and_no_search() {
-    let checker = all_dependencies("quadrille-check");
+    let checker = all_dependencies("quadrille-veripb");
     let engines = all_dependencies("quadrille-engines");
     for solver in ["varisat", "cadical", "microlp"] {
         assert!(engines.contains(solver) && !checker.contains(solver), "{solver}");
     }
     let own: Vec<_> = checker.iter().filter(|name| name.starts_with("quadrille")).collect();
-    assert_eq!(own, ["quadrille-model"]);
+    assert_eq!(own, ["quadrille-check", "quadrille-model"]);
 
     // A new library has to be weighed, and then named in the manual.
     let manual = std::fs::read_to_string(project("docs/certificates.md")).unwrap();
     let lock = read_toml("Cargo.lock");
-    for trusted in ["quadrille-check", "quadrille-model"] {
+    for trusted in ["quadrille-check", "quadrille-model", "quadrille-veripb"] {
         for library in direct_dependencies(trusted, &lock) {
             assert!(manual.contains(&format!("`{library}`")), "{library}");
         }

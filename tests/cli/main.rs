@@ -38,4 +38,5 @@ mod sweeps;
 mod symmetry;
 mod tables;
 mod thresholds;
+mod veripb;
 mod walks;

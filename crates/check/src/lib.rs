@@ -9,6 +9,7 @@ pub mod cnf;
 pub mod dual;
 pub mod files;
 pub mod lrat;
+pub mod opb;
 pub mod plane;
 pub mod recipes;
 pub mod store;

@@ -29,6 +29,7 @@ pub mod symmetry;
 mod theorem;
 pub mod time_slices;
 mod usage;
+pub mod veripb;
 
 pub use cubes::{Cost, Prover};
 pub use finish::{Finish, Tally, Terms};

@@ -72,6 +72,8 @@ pub enum ProofKind {
     Lrat,
     /// An order of the variables and an automaton for each rule, with which the checker finds the answer again.
     Sweep,
+    /// A pseudo-Boolean formula and its refutation, for the checker VeriPB. The proof covers the symmetry too.
+    Veripb,
 }
 
 /// From its name on the command line.
@@ -82,7 +84,8 @@ impl std::str::FromStr for ProofKind {
         match name {
             "lrat" => Ok(ProofKind::Lrat),
             "sweep" => Ok(ProofKind::Sweep),
-            _ => Err(Error::input(unknown("kind of proof", name, ["lrat", "sweep"]))),
+            "veripb" => Ok(ProofKind::Veripb),
+            _ => Err(Error::input(unknown("kind of proof", name, ["lrat", "sweep", "veripb"]))),
         }
     }
 }

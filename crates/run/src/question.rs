@@ -15,7 +15,7 @@ use quadrille_model::lang::show_params;
 use quadrille_model::problem::{Checked, Problem, Rules};
 
 use crate::checkpoint::CheckpointFile;
-use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance, symmetry};
+use crate::{Command, Incumbent, Kind, Options, Outcome, ProofKind, Session, invariance, symmetry, veripb};
 
 /// What is only nice to have gets at least this long.
 const LEAST_SPARE_TIME: Duration = Duration::from_millis(300);
@@ -85,6 +85,9 @@ impl<'a> Question<'a> {
 
     /// A formula for "some witness reaches `score`", or with no score, for "there is a witness".
     pub fn encode(self, score: Option<i128>, recipe: &Recipe) -> Result<Encoding> {
+        if recipe.name == RecipeName::Derived {
+            return veripb::encoding(self, score, recipe);
+        }
         let request = Request { score, is_target: self.options.target.is_some(), recipe };
         // The symmetries in a recipe were checked when they were found.
         let vet = |problem: &Problem, _: Option<&Breaking>| Question { problem, ..self }.instance().map(drop);
@@ -111,12 +114,16 @@ impl<'a> Question<'a> {
 
     /// The same with the symmetries of the formula for `score`.
     pub fn refuting_recipe(self, score: Option<i128>) -> Result<Recipe> {
-        self.with_symmetries(self.solving_recipe(), score)
+        let mut recipe = self.solving_recipe();
+        if self.options.proof == Some(ProofKind::Veripb) {
+            recipe.name = RecipeName::Derived;
+        }
+        self.with_symmetries(recipe, score)
     }
 
     fn with_symmetries(self, mut recipe: Recipe, score: Option<i128>) -> Result<Recipe> {
         match (&self.problem.rules, score) {
-            _ if recipe.name != RecipeName::Fifth => {}
+            _ if !matches!(recipe.name, RecipeName::Fifth | RecipeName::Derived) => {}
             (Rules::Vars(_), _) => recipe.breaking.push(store::Breaking::new(None, self.breaking()?)),
             (Rules::Threshold(rules), Some(score)) => {
                 for stage in rules.deciding_stages(score, self.options.target.is_some()) {

@@ -81,6 +81,9 @@ impl<'a> Session<'a> {
         if self.options.discards_proofs {
             label += " and discard";
         }
+        if self.options.proof == Some(crate::ProofKind::Veripb) {
+            label += " for VeriPB";
+        }
         let lines = self.settings.first().map(Model::posing_lines).unwrap_or_default();
         let mut params = Vec::new();
         for model in self.settings {

@@ -52,6 +52,22 @@ fn lacks_variables(question: Question) -> Option<&'static str> {
     }
 }
 
+/// With the kinds of proof that the problem does have.
+fn lacks_formula(question: Question) -> Option<&'static str> {
+    match question.problem.rules {
+        Rules::Vars(_) | Rules::Threshold(_) => None,
+        Rules::Plane(_) => {
+            Some("a finite board; on an infinite one, leave it out to get a potential or an `lrat` proof")
+        }
+        Rules::Puzzle(_) | Rules::Stones(_) => {
+            Some("a model with [vars] and no [puzzle]; this problem has only `--proof lrat`")
+        }
+        Rules::Game(_) | Rules::Walk(_) => {
+            Some("a model with [vars]; this problem is computed directly, and has no kind of proof")
+        }
+    }
+}
+
 fn lacks_for_target(question: Question) -> Option<&'static str> {
     match question.problem.answer() {
         Answer::Density(_) => None,
@@ -72,6 +88,9 @@ fn check_sweep(command: Command, options: &Options) -> Result<()> {
         Options { proof: Some(ProofKind::Sweep), .. } => "--proof sweep",
         _ => return Ok(()),
     };
+    if options.proof == Some(ProofKind::Veripb) {
+        return Err(Error::input(format!("`{owner}` takes no `--proof veripb`; it has only `--proof sweep`")));
+    }
     let is_theorem = options.for_all.is_some();
     let counts = options.proves_count || command == Count;
     let others = [
@@ -151,6 +170,7 @@ const USAGES: &[Usage] = &[
     Usage {
         is_given: |options| options.discards_proofs,
         refused_by: &[Solve, Count, Split, Work, Merge],
+        lacks: |question| (question.options.proof == Some(ProofKind::Veripb)).then_some("`--proof lrat`"),
         ..usage("discard-proofs", &[Prove])
     },
     Usage {
@@ -176,6 +196,12 @@ const USAGES: &[Usage] = &[
         ..usage("proof sweep", &[Prove])
     },
     Usage {
+        is_given: |options| options.proof == Some(ProofKind::Veripb),
+        refused_by: &[Solve, Count, Split],
+        lacks: lacks_formula,
+        ..usage("proof veripb", &[Prove])
+    },
+    Usage {
         is_given: |options| options.proves_count,
         refused_by: &[Solve, Count, Split],
         lacks: lacks_variables,
@@ -190,7 +216,10 @@ const USAGES: &[Usage] = &[
     usage("engine", SEARCHING),
     usage("cubes", SEARCHING),
     usage("seed", SEARCHING),
-    usage("format", &[Solve, Count, Prove, Verify, Merge, Check, Decode]),
+    usage("format", &[Solve, Count, Prove, Verify, Merge, Check, Encode, Decode]),
+    usage("format json", &[Solve, Count, Prove, Verify, Merge, Check, Decode]),
+    usage("format opb", &[Encode]),
+    usage("format opb-numbered", &[Encode]),
     usage("format summary", &[Solve]),
     usage("format bfile", GIVING_TERMS),
     usage("format data", GIVING_TERMS),

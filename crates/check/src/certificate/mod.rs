@@ -6,6 +6,7 @@
 mod export;
 mod refutation;
 mod sweeps;
+mod veripb;
 
 use std::path::Path;
 
@@ -24,12 +25,13 @@ use crate::bound::{Basis, Bound};
 use crate::dual::Relaxation;
 use crate::plane;
 use crate::recipes::{self, Request};
-use crate::store::{Certificate, Claim, Dual, Fraction, Potential, Proof, Recipe, sealed};
+use crate::store::{Certificate, Claim, Dual, FormulaName, Fraction, Potential, Proof, Recipe, sealed};
 use crate::sweep::claim::Decision;
 use crate::sweep::theorem::Statement;
 use crate::symmetry::Refuter;
 
 pub use refutation::{COVER_PROOF, cover, proof_name};
+pub use veripb::{FORMULA_FILE, VERIPB, VERIPB_PROOF, linked_veripb};
 
 pub const MODEL_FILE: &str = "model.toml";
 pub const MANIFEST_FILE: &str = "certificate.json";
@@ -134,6 +136,7 @@ impl Checker<'_> {
             (_, Proof::Witness {}) => return Err(Error::wrong("the claim needs a proof, and there is none")),
             (_, Proof::Dual { dual }) => Some(self.check_dual(dual)?),
             (_, Proof::Sweep { sweeps, regimes }) => Some(self.check_swept_bound(sweeps, regimes)?),
+            (_, Proof::Veripb { formula: FormulaName::First }) => Some(self.check_veripb()?),
             (_, Proof::Potential { potential }) => Some(self.check_potential(potential)?),
             (_, Proof::Lrat { recipe, cubes, window }) => {
                 Some(self.check_refutation(self.formula(recipe, cubes, window.as_deref())?, cube_proofs)?)

@@ -60,19 +60,7 @@ impl<'a> Relaxation<'a> {
             multiples.push((row, multiple));
         }
 
-        let mut total = IBig::ZERO;
-        let mut factors = BTreeMap::<Atom, IBig>::new();
-        for (row, multiple) in multiples {
-            total += IBig::from(row.offset) * multiple;
-            for &(atom, factor) in row.terms() {
-                *factors.entry(atom).or_default() += IBig::from(factor) * multiple;
-            }
-        }
-        for (atom, factor) in factors {
-            let (low, high) = self.instance.graph.atom_bounds(atom);
-            total += (&factor * low).max(&factor * high);
-        }
-
+        let total = greatest_sum(multiples, |atom| self.instance.graph.atom_bounds(atom));
         match dual.scale {
             0 if total < IBig::ZERO => return Ok(Bound::certified_by_dual(None, dual)),
             0 => return Err(Error::wrong("the dual has no scale, and yet leaves room for a solution")),
@@ -86,4 +74,24 @@ impl<'a> Relaxation<'a> {
         let most = Wide::try_from(most).expect("it has been brought within range");
         Ok(Bound::certified_by_dual(Some(most), dual))
     }
+}
+
+/// The most that these multiples of sums can add up to, with each atom anywhere within its bounds.
+pub fn greatest_sum<'s>(
+    multiples: impl IntoIterator<Item = (&'s Linear, u64)>,
+    bounds: impl Fn(Atom) -> (Wide, Wide),
+) -> IBig {
+    let mut total = IBig::ZERO;
+    let mut factors = BTreeMap::<Atom, IBig>::new();
+    for (row, multiple) in multiples {
+        total += IBig::from(row.offset) * multiple;
+        for &(atom, factor) in row.terms() {
+            *factors.entry(atom).or_default() += IBig::from(factor) * multiple;
+        }
+    }
+    for (atom, factor) in factors {
+        let (low, high) = bounds(atom);
+        total += (&factor * low).max(&factor * high);
+    }
+    total
 }

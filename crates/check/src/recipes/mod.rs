@@ -29,7 +29,7 @@ impl RecipeName {
 
 impl Recipe {
     /// The symmetries that are stored for a `[vars]` problem, or for one stage of a threshold.
-    fn stored_breaking(&self, stage: Option<i64>, variables: &Variables) -> Result<Breaking> {
+    pub fn stored_breaking(&self, stage: Option<i64>, variables: &Variables) -> Result<Breaking> {
         let stored = self.breaking.iter().find(|own| self.symmetry && own.stage == stage);
         Ok(stored.map(|own| own.read(variables)).transpose()?.unwrap_or_default())
     }
@@ -72,6 +72,7 @@ pub trait Reading: Any + Send + Sync {
 pub fn encode(problem: &Problem, request: Request, vet: Vetting, budget: &Budget) -> Result<Encoding> {
     let Request { score, recipe, .. } = request;
     match &problem.rules {
+        _ if recipe.name == RecipeName::Derived => Err(Error::wrong("only a proof for VeriPB has derived clauses")),
         Rules::Vars(_) => encode_vars(problem, None, request, vet, budget),
         Rules::Threshold(rules) => threshold::encode(rules, request, vet, budget),
         Rules::Puzzle(rules) => puzzle::encode(rules, score, recipe, budget),

@@ -20,7 +20,7 @@ pub use convert::{cube, parse_number, stored_cube};
 pub use plane::{Fraction, PlaneProgress, Potential, Table, parse_fraction};
 pub use v1::{Aim, Branch, Number, Position, Stone, Witness};
 pub use v2::{Best, Dual, Found, Job, JobResult, Progress, Recipe, RecipeName, Shares, Split, Task, Unit};
-pub use v3::{Assumption, Bound, Certificate, Checkpoint, Claim, Decided, Entry, Grounds, Proof};
+pub use v3::{Assumption, Bound, Certificate, Checkpoint, Claim, Decided, Entry, FormulaName, Grounds, Proof};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -15,7 +15,7 @@ pub struct Recipe {
     pub name: RecipeName,
     /// Whether solutions that are images of others may be ruled out.
     pub symmetry: bool,
-    /// The fifth recipe looks for no symmetries, and breaks these.
+    /// The recipes from the fifth on look for no symmetries, and break these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub breaking: Vec<Breaking>,
 }
@@ -31,6 +31,9 @@ pub enum RecipeName {
     Fourth,
     /// Likewise.
     Fifth,
+    /// The clauses that a proof for VeriPB derives from the pseudo-Boolean formula. Only checkpoints of version 3 and later
+    /// have it, and no checker takes it.
+    Derived,
 }
 
 /// What the units of a plan do together.

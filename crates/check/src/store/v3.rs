@@ -132,12 +132,21 @@ pub enum Proof {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         window: Option<Vec<i64>>,
     },
+    /// A refutation of the pseudo-Boolean formula, in a file beside the certificate.
+    Veripb { formula: FormulaName },
     /// A bound on a density.
     Potential { potential: Potential },
     /// A solution of the dual of the linear relaxation.
     Dual { dual: Dual },
     /// Sweeps that the checker runs again. A theorem about best boards has a regime for each.
     Sweep { regimes: Vec<Regime>, sweeps: Vec<Sweep> },
+}
+
+/// A way to write a model as a pseudo-Boolean formula.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FormulaName {
+    First,
 }
 
 impl From<v2::Checkpoint> for Checkpoint {

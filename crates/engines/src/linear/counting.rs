@@ -19,7 +19,10 @@ const HEAD_START: Duration = Duration::from_millis(30);
 
 /// Such multiples, and what they prove.
 pub fn contradiction(relaxation: &Relaxation, clock: &mut Clock) -> Result<Option<(Dual, Bound)>> {
-    let Some(dual) = dual_for(relaxation, None, clock)? else { return Ok(None) };
+    let graph = &relaxation.instance().graph;
+    let Some(dual) = dual_for(relaxation.rows(), &|atom| graph.atom_bounds(atom), None, clock)? else {
+        return Ok(None);
+    };
     Ok(relaxation.check(&dual).ok().map(|bound| (dual, bound)))
 }
 

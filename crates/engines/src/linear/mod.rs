@@ -2,6 +2,7 @@
 //! says what they prove.
 
 mod counting;
+mod cutting_planes;
 pub mod dive;
 
 use std::collections::BTreeMap;
@@ -21,6 +22,7 @@ use quadrille_run::{Engine, Entrant, Finish, Help, Incumbent, Method, Prospect, 
 use crate::Clock;
 
 pub use counting::offer_proof as offer_contradiction;
+pub use cutting_planes::as_cutting_planes;
 
 /// The solver is resumed after so long.
 const SLICE: Duration = Duration::from_millis(10);
@@ -53,20 +55,23 @@ fn finish(
 
 /// The best dual. `None` if the solver fails or finds no solution.
 pub fn best_dual(relaxation: &Relaxation, clock: &mut Clock) -> Result<Option<Dual>> {
-    dual_for(relaxation, Some(relaxation.score()), clock)
+    let graph = &relaxation.instance().graph;
+    dual_for(relaxation.rows(), &|atom| graph.atom_bounds(atom), Some(relaxation.score()), clock)
 }
 
 /// With no score, the multiples are at most 1 and the scale is 0. They then show by how much the rows must be broken.
-fn dual_for(relaxation: &Relaxation, score: Option<&Linear>, clock: &mut Clock) -> Result<Option<Dual>> {
-    let instance = relaxation.instance();
+fn dual_for(
+    rows: &[Linear],
+    bounds: &dyn Fn(Atom) -> (Wide, Wide),
+    score: Option<&Linear>,
+    clock: &mut Clock,
+) -> Result<Option<Dual>> {
     let most = if score.is_some() { f64::INFINITY } else { 1.0 };
-    let rows = relaxation.rows();
     // The dual problem: each column, counted from its lower end, is paid for at its width wherever its factor is positive.
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let mut columns = BTreeMap::<Atom, (Vec<_>, f64)>::new();
-    let at_lows = |row: &Linear| {
-        row.offset + row.terms().iter().map(|&(atom, factor)| factor * instance.graph.atom_bounds(atom).0).sum::<Wide>()
-    };
+    let at_lows =
+        |row: &Linear| row.offset + row.terms().iter().map(|&(atom, factor)| factor * bounds(atom).0).sum::<Wide>();
     let multiples: Vec<_> = rows.iter().map(|row| problem.add_var(at_lows(row) as f64, (0.0, most))).collect();
     for (row, &multiple) in rows.iter().zip(&multiples) {
         row.terms()
@@ -77,7 +82,7 @@ fn dual_for(relaxation: &Relaxation, score: Option<&Linear>, clock: &mut Clock) 
         columns.entry(atom).or_default().1 = factor as f64;
     }
     for (atom, (mut terms, own)) in columns {
-        let (low, high) = instance.graph.atom_bounds(atom);
+        let (low, high) = bounds(atom);
         terms.push((problem.add_var((high - low) as f64, (0.0, f64::INFINITY)), -1.0));
         problem.add_constraint(terms, ComparisonOp::Le, -own);
     }

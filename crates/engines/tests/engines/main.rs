@@ -9,6 +9,7 @@ mod leaps;
 mod lengths;
 mod linear;
 mod local;
+mod opb;
 mod plane;
 mod puzzle;
 mod spellings;

@@ -81,6 +81,27 @@ impl Graph {
         }
     }
 
+    /// The atoms, in order, if there are up to eight options `a != b`, `b != c` and so on. One of those holds exactly if
+    /// the atoms are not all equal.
+    pub fn unequal_chain(&self, options: &[Bit]) -> Option<Vec<Atom>> {
+        let pair = |option: &Bit| match self.gate(*option) {
+            Gate::Zero(sum) if option.is_negated() && sum.offset == 0 => match *sum.terms() {
+                [(a, 1), (b, -1)] => Some([a, b]),
+                _ => None,
+            },
+            _ => None,
+        };
+        let mut pairs = options.iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| pairs.len() <= 8)?;
+        let mut chain: Vec<Atom> = Vec::new();
+        while !pairs.is_empty() {
+            let next = pairs.iter().position(|pair| chain.is_empty() || pair.iter().any(|end| chain.contains(end)))?;
+            chain.extend(pairs.swap_remove(next));
+        }
+        chain.sort_unstable();
+        chain.dedup();
+        Some(chain)
+    }
+
     /// Whether no two of the values whose guards hold are equal.
     pub fn all_different(&mut self, items: &[(Bit, Linear)], budget: &Budget) -> Result<Bit> {
         let older = self.len();

@@ -250,22 +250,7 @@ impl<'a> Lowering<'a> {
     /// The variables, if the options are `a != b`, `b != c` and so on. As in a colouring, a clause for each value
     /// then says the same with no further literals.
     fn not_all_equal(&self, options: &[Bit]) -> Option<Vec<Atom>> {
-        let mut chain: Vec<Atom> = Vec::new();
-        let pair = |option: &Bit| match self.graph.gate(*option) {
-            Gate::Zero(sum) if option.is_negated() && sum.offset == 0 => match *sum.terms() {
-                [(a, 1), (b, -1)] => Some([a, b]),
-                _ => None,
-            },
-            _ => None,
-        };
-        let mut pairs = options.iter().map(pair).collect::<Option<Vec<_>>>().filter(|pairs| pairs.len() <= 8)?;
-        while !pairs.is_empty() {
-            let next = pairs.iter().position(|pair| chain.is_empty() || pair.iter().any(|end| chain.contains(end)))?;
-            chain.extend(pairs.swap_remove(next));
-        }
         let is_small = |&input: &Atom| self.ladder_of(input).is_some_and(|ladder| ladder.rungs.len() < 16);
-        chain.sort_unstable();
-        chain.dedup();
-        chain.iter().all(is_small).then_some(chain)
+        self.graph.unequal_chain(options).filter(|chain| chain.iter().all(is_small))
     }
 }

@@ -26,6 +26,7 @@ use crate::store::{Recipe, RecipeName};
 
 pub use inputs::Input;
 pub use lowering::Lowering;
+pub use small::SmallRules;
 pub use webs::{Deferred, Wiring};
 
 /// Every constraint, but with the rules on links [deferred](Lowering::deferred). `graph` is a copy of the instance's, perhaps with more nodes.

@@ -1,4 +1,5 @@
-//! Small Boolean rules written straight as clauses, with no variables for their parts. The fifth recipe does this.
+//! Small Boolean rules written straight as clauses, with no variables for their parts. The fifth recipe does this,
+//! and so does the pseudo-Boolean formula.
 //!
 //! A rule is opened down to its *leaves*: variables, comparisons of integers, and parts that many rules share. With few
 //! leaves it has a short truth table. Its clauses are then all the shortest ones that it implies, so they propagate

@@ -1,0 +1,88 @@
+//! The checker for proofs in the format of VeriPB. It makes the formula afresh, and hands both to VeriPB.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use quadrille_model::budget::Budget;
+use quadrille_model::diagnostic::{Error, Result};
+
+use super::Checker;
+use crate::bound::Bound;
+use crate::opb::{self, text};
+
+pub const FORMULA_FILE: &str = "model.opb";
+pub const VERIPB_PROOF: &str = "proof.pbp";
+
+/// How often the budget is looked at while VeriPB works.
+const WATCH: Duration = Duration::from_millis(10);
+const STACK: usize = 64 << 20;
+
+/// Whether the proof in the second file shows that the formula in the first has no solution, or else why not.
+pub type Veripb = fn(&Path, &Path) -> std::result::Result<(), Box<dyn std::error::Error>>;
+
+/// The crate `quadrille-veripb` sets this, and says why it is not called directly.
+pub static VERIPB: OnceLock<Veripb> = OnceLock::new();
+
+pub fn linked_veripb() -> Result<Veripb> {
+    let cure = "add the crate `quadrille-veripb` to it, and call `quadrille_veripb::install()` first";
+    VERIPB.get().copied().ok_or_else(|| Error::input(format!("this program has no VeriPB checker: {cure}")))
+}
+
+impl Checker<'_> {
+    pub(super) fn check_veripb(&self) -> Result<Bound> {
+        let veripb = linked_veripb()?;
+        let score = self.score_to_refute();
+        let translation = opb::translate(self.problem, score, self.has_target(), self.budget)?;
+        let cannot_write = || Error::io("write in", Path::new("the folder for temporary files"));
+        let formula = tempfile::NamedTempFile::new().map_err(cannot_write())?;
+        let mut out = BufWriter::new(formula.as_file());
+        text::write(&mut out, &translation, text::Naming::Named, &[])
+            .and_then(|()| out.flush())
+            .map_err(cannot_write())?;
+        compare(formula.path(), &self.folder.join(FORMULA_FILE))?;
+        check(veripb, formula.path(), &self.folder.join(VERIPB_PROOF), self.budget)?;
+        Ok(Bound::certified_by_refutation(score, &translation.assumes))
+    }
+}
+
+/// Nothing rests on the stored formula. But another checker would read it, so if it is there it has to be the right one.
+fn compare(rebuilt: &Path, stored: &Path) -> Result<()> {
+    if !stored.exists() {
+        return Ok(());
+    }
+    let rows = |path: &Path| -> Result<_> {
+        let lines =
+            BufReader::new(File::open(path).map_err(Error::io("read", path))?).split(b'\n').map_while(|line| line.ok());
+        let lines = lines.map(|line| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned());
+        Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('*')))
+    };
+    if rows(rebuilt)?.eq(rows(stored)?) {
+        Ok(())
+    } else {
+        Err(Error::wrong(format!("{} is not the formula of this model and this claim", stored.display())))
+    }
+}
+
+/// VeriPB cannot be told to stop, and may panic on a damaged proof. So it works on a thread of its own, which is left
+/// behind if the budget runs out.
+fn check(veripb: Veripb, formula: &Path, proof: &Path, budget: &Budget) -> Result<()> {
+    let (sender, receiver) = mpsc::channel();
+    let paths = [formula, proof].map(Path::to_owned);
+    let work = move || sender.send(veripb(&paths[0], &paths[1]).map_err(|error| error.to_string()));
+    let thread = std::thread::Builder::new().stack_size(STACK).spawn(work);
+    thread.map_err(|error| Error::input(format!("cannot start a thread: {error}")))?;
+    let why = loop {
+        match receiver.recv_timeout(WATCH) {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(why)) => break why,
+            Err(RecvTimeoutError::Disconnected) => break "VeriPB could not read the proof".to_owned(),
+            Err(RecvTimeoutError::Timeout) => budget.check()?,
+        }
+    };
+    let why: Vec<&str> = why.split_whitespace().collect();
+    Err(Error::wrong(format!("{}: {:.400}", proof.display(), why.join(" "))))
+}
