@@ -60,6 +60,12 @@ fn certify(method: &dyn Method, incumbent: &mut Incumbent, folder: &Path) -> Res
     };
     incumbent.engine = engine_of(&proof);
     let finish = write(incumbent, proof, folder)?;
+    if is_for_veripb {
+        // Until now, a run that was stopped could have resumed from these.
+        for path in files_in(folder).into_iter().filter(|path| is_of_a_solver(file_name(path))) {
+            std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
+    }
     if matches!(&finish, Finish::Bounded(bound) if bound.assumes().contains(&Assumption::Symmetry)) {
         suggest(
             question,
@@ -157,7 +163,7 @@ fn claim_folder(question: Question, folder: &Path) -> Result<()> {
 fn is_own(question: Question, owner: &str, path: &Path) -> bool {
     let model = &question.problem.model;
     let text = || std::fs::read_to_string(path).unwrap_or_default();
-    match path.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+    match file_name(path) {
         OWNER_FILE => text() == owner,
         MODEL_FILE => text() == model.stored_text(),
         name @ (MANIFEST_FILE | RECORD_FILE) => {
@@ -170,11 +176,18 @@ fn is_own(question: Question, owner: &str, path: &Path) -> bool {
             is_same && would_be_record == (name == RECORD_FILE)
         }
         FORMULA_FILE | VERIPB_PROOF | veripb::GUIDE_FILE => question.options.proof == Some(ProofKind::Veripb),
-        name => {
-            let is_of_cube = name.starts_with("cube-") && name.ends_with(".lrat.zst");
-            is_of_cube || name.starts_with(files::UNFINISHED) || name == COVER_PROOF || name == proof_name(0, true)
-        }
+        name => is_of_a_solver(name) || name.starts_with(files::UNFINISHED),
     }
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Whether a file holds a proof in LRAT.
+fn is_of_a_solver(name: &str) -> bool {
+    let is_of_cube = name.starts_with("cube-") && name.ends_with(".lrat.zst");
+    is_of_cube || name == COVER_PROOF || name == proof_name(0, true)
 }
 
 /// Removes what neither a reader nor a later run has any use for. What cannot be removed does no harm to the answer.

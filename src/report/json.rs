@@ -24,9 +24,10 @@ pub fn fields(outcome: &Outcome) -> Value {
         "engine": outcome.engine,
         "evidence": outcome.evidence(),
         "assumes": outcome.assumes(),
-        "witness": outcome.witness().and_then(witness),
-        "seconds": (outcome.seconds * 1000.0).round() / 1000.0,
     });
+    // The macro would copy it, and a threshold's is large.
+    object["witness"] = outcome.witness().and_then(witness).into();
+    object["seconds"] = json!((outcome.seconds * 1000.0).round() / 1000.0);
     let tally = outcome.tally();
     let changed = changed_keys(&outcome.model);
     let order = tally.and_then(|tally| tally.group_order.as_ref());

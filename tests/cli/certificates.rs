@@ -259,5 +259,5 @@ fn a_declared_symmetry_is_believed_only_with_a_checked_proof() {
     check(&quadrille_run::solvers::refutation).unwrap();
     let lie = check(&|_, _| Ok(Some(b"999999 0 0\n".to_vec()))).unwrap_err();
     assert!(lie.message().contains("the proof of a symmetry"), "{lie}");
-    assert!(check(&|_, _| Ok(None)).unwrap_err().message().contains("cannot be shown to preserve"));
+    assert!(check(&|_, _| Ok(None)).unwrap_err().message().contains("preserve constraint `idle`"));
 }

@@ -46,6 +46,18 @@ fn a_junk_proof_or_none_certifies_nothing() {
 }
 
 #[test]
+fn a_formula_with_the_empty_clause_needs_no_solvers_proof() {
+    let sandbox = with_solver(": > \"$4\"; echo 's UNSATISFIABLE'; exit 20");
+    sandbox.write("m.toml", rule("size = 1", "False"));
+    for kind in ["lrat", "veripb"] {
+        assert_eq!(
+            sandbox.json(&format!("prove m.toml --solver ./solver --proof {kind} --out {kind}"))["evidence"],
+            "certified"
+        );
+    }
+}
+
+#[test]
 fn nothing_outlives_a_solver_that_hangs() {
     let sandbox = with_solver("(sleep 2; touch survived) & touch started; sleep 600");
     sandbox.run("solve m.toml --solver ./solver --time-limit 0.7s").exits(3);

@@ -75,7 +75,7 @@ fn a_target_may_lie_where_the_model_is_not_valid() {
                  goal = { first_feasible = 'm', monotone = true }";
     let sandbox = Sandbox::with(model);
     assert_eq!(sandbox.json("solve m.toml --target 1000")["status"], "satisfiable");
-    assert_eq!(sandbox.json("prove m.toml --target 1000 --out c")["status"], "satisfiable");
+    sandbox.run("prove m.toml --target 1000 --out c").exits(1).says("the target 1000 can be reached");
 }
 
 #[test]

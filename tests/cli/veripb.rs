@@ -138,11 +138,6 @@ fn a_forged_proof_is_refused() {
     }
     refuses(proof[..proof.len() / 2].to_owned());
     refuses(String::new());
-    // VeriPB itself lets these pass.
-    let opening = lines[..2].join("\n");
-    let ending = "output NONE;\nconclusion UNSAT : -1;\nend pseudo-Boolean proof;\n";
-    refuses(format!("{opening}\na >= 1;\n{ending}"));
-    refuses(format!("{opening}\n{}", ending.replace("UNSAT : -1", "NONE")));
 
     sandbox.write("c/proof.pbp", proof.replace('\n', "\r\n"));
     sandbox.run("verify c").exits(0);
@@ -150,17 +145,35 @@ fn a_forged_proof_is_refused() {
     assert_ne!(sandbox.run("verify c").says("proof.pbp").code, Some(0));
 }
 
+/// The program `veripb`, as it is usually built, says of each of these that it is verified.
 #[test]
-fn a_proof_may_not_list_the_solutions_away() {
+fn no_proof_refutes_a_formula_that_has_a_solution() {
     let sandbox = Sandbox::with(&rule("size = 1", "q[0, 0] and not q[0, 0]"));
     certified(&sandbox, "m.toml", "infeasible");
     std::fs::remove_file(sandbox.path("c/model.opb")).unwrap();
     sandbox.write("c/model.toml", rule("size = 1", "q[0, 0]"));
-    for conclusion in ["UNSAT", "SAT", "NONE"] {
-        let steps = "solx q[0_0];\nrup >= 1;\noutput NONE;";
-        let proof = format!("pseudo-Boolean proof version 3.0\nf 1;\n{steps}\nconclusion {conclusion};\n");
+    let overflowing = |least: i128| format!("rup 5 _x >= {least};\nrup 5 ~_x >= 0;\npol -1 -2 +;");
+    for (steps, conclusion, words) in [
+        ("a >= 1;".to_owned(), "UNSAT", "`a` is of no rule"),
+        ("solx q[0_0];\nrup >= 1;".to_owned(), "NONE", "`solx` is of no rule"),
+        (String::new(), "NONE", "does not show"),
+        (format!("rup 5 ~q[0_0] >= {};\npol -1 {} n 1 +;", -i64::MAX, 1u64 << 63), "UNSAT", "`n` is of no rule"),
+        (format!("rup 5 ~q[0_0] >= {};\npol -1 {}n 1 +;", -i64::MAX, 1u64 << 63), "UNSAT", "n` is of no rule"),
+        (overflowing((-i64::MAX).into()), "UNSAT", "cannot handle"),
+        (overflowing(-i128::MAX), "UNSAT", "cannot handle"),
+    ] {
+        let proof =
+            format!("pseudo-Boolean proof version 3.0\nf 1;\n{steps}\noutput NONE;\nconclusion {conclusion};\n");
         sandbox.write("c/proof.pbp", proof + "end pseudo-Boolean proof;\n");
-        sandbox.run("verify c").exits(1);
+        assert!(!sandbox.run("verify c").exits(1).says(words).err.contains("panicked"));
+    }
+}
+
+#[test]
+fn a_model_with_a_goal_may_have_no_solution() {
+    let model = "scalars = { a = 'bool', b = '0..300' }\nconstraints.rule = 'a > 1 + b'\ngoal.maximize = 'a + b'";
+    for engine in ["auto", "sat", "linear"] {
+        certified(&Sandbox::with(model), &format!("m.toml --engine {engine}"), "infeasible");
     }
 }
 

@@ -2,9 +2,17 @@
 //!
 //! A Rust program asks for it, because linking the `veripb` crate changes a program in two ways. One of its libraries adds
 //! an `impl Add` for `String`, after which `text + &other_text` no longer compiles. Another, malachite, is under the LGPL.
+//!
+//! The program has to be built with `overflow-checks = true`. Without that, VeriPB's integers wrap around, and it accepts
+//! forged proofs. So it is tried on one of those first.
 
+mod vocabulary;
+
+use std::error::Error;
 use std::fs::File;
+use std::panic;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use memmap2::Mmap;
 use veripb::args::Args;
@@ -13,14 +21,46 @@ use veripb::parser::parser::Parser;
 use veripb::verifier::Verifier;
 use veripb_parser::opb_parser::parse_opb_from_file;
 
-use quadrille_check::certificate::VERIPB;
+use quadrille_check::certificate::{VERIPB, VERIPB_THREAD, Veripb};
+
+/// The bound of its second step is below -2^63, and is positive if it wraps around.
+const FORGERY: &str = "pseudo-Boolean proof version 3.0\nrup 5 _x >= -9223372036854775807;\nrup 5 ~_x >= 0;\npol -1 -2 +;\n\
+                       output NONE;\nconclusion UNSAT;\nend pseudo-Boolean proof;\n";
 
 /// After this, `prove` and `verify` take proofs in the format of VeriPB. It may be called any number of times.
+///
+/// VeriPB refuses some proofs by a panic. This wraps the panic hook, so that it says nothing of those.
 pub fn install() {
-    VERIPB.get_or_init(|| refutes);
+    VERIPB.get_or_init(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if std::thread::current().name() != Some(VERIPB_THREAD) {
+                earlier(info);
+            }
+        }));
+        Veripb { is_sound, refutes }
+    });
 }
 
-fn refutes(formula: &Path, proof: &Path) -> Result<(), Box<dyn std::error::Error>> {
+fn is_sound() -> std::io::Result<bool> {
+    static VERDICT: OnceLock<bool> = OnceLock::new();
+    if let Some(&known) = VERDICT.get() {
+        return Ok(known);
+    }
+    let folder = tempfile::tempdir()?;
+    let [formula, proof] = ["formula", "proof"].map(|name| folder.path().join(name));
+    std::fs::write(&formula, "+1 _x >= 1 ;\n")?;
+    std::fs::write(&proof, FORGERY)?;
+    let trial = std::thread::Builder::new().name(VERIPB_THREAD.to_owned());
+    let has_panicked =
+        cfg!(panic = "unwind") && trial.spawn(move || refutes(&formula, &proof).is_ok())?.join().is_err();
+    Ok(*VERDICT.get_or_init(|| has_panicked))
+}
+
+fn refutes(formula: &Path, proof: &Path) -> Result<(), Box<dyn Error>> {
+    // SAFETY: the map is only read. As for any program that maps a file, nobody may change the file meanwhile.
+    let text = unsafe { Mmap::map(&File::open(proof)?)? };
+    vocabulary::check(&text)?;
     let (rows, names, labels) = parse_opb_from_file(formula)?;
     let args = Args {
         derivation: proof.to_owned(),
@@ -30,22 +70,14 @@ fn refutes(formula: &Path, proof: &Path) -> Result<(), Box<dyn std::error::Error
     };
     let mut verifier = Verifier::new(Context::new(args, names), rows)?;
     verifier.initialize()?;
-    // SAFETY: the map is only read. As for any program that maps a file, nobody may change the file meanwhile.
-    let text = unsafe { Mmap::map(&File::open(proof)?)? };
     Parser::new(text, &mut verifier, labels).parse().map_err(|error| {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
         causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
     })?;
-    // VeriPB also accepts proofs that assume a step, rule out solutions that they have listed, or conclude nothing.
-    let Verifier { context, database, .. } = &verifier;
-    if context.assumption_used {
-        Err("the proof has a step that is only assumed".into())
-    } else if context.best_objective_value.is_some()
-        || !context.has_end_proof
-        || database.contains_contradiction().is_none()
-    {
-        Err("the proof does not show that the formula has no solution".into())
-    } else {
+    // VeriPB also accepts a proof that concludes nothing.
+    if verifier.context.has_end_proof && verifier.database.contains_contradiction().is_some() {
         Ok(())
+    } else {
+        Err("the proof does not show that the formula has no solution".into())
     }
 }

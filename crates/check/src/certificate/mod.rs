@@ -31,7 +31,7 @@ use crate::sweep::theorem::Statement;
 use crate::symmetry::Refuter;
 
 pub use refutation::{COVER_PROOF, cover, proof_name};
-pub use veripb::{FORMULA_FILE, VERIPB, VERIPB_PROOF, linked_veripb};
+pub use veripb::{FORMULA_FILE, VERIPB, VERIPB_PROOF, VERIPB_THREAD, Veripb, linked_veripb};
 
 pub const MODEL_FILE: &str = "model.toml";
 pub const MANIFEST_FILE: &str = "certificate.json";

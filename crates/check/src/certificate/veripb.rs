@@ -21,23 +21,42 @@ pub const VERIPB_PROOF: &str = "proof.pbp";
 const WATCH: Duration = Duration::from_millis(10);
 const STACK: usize = 64 << 20;
 
-/// Whether the proof in the second file shows that the formula in the first has no solution, or else why not.
-pub type Veripb = fn(&Path, &Path) -> std::result::Result<(), Box<dyn std::error::Error>>;
+/// The name of the threads on which VeriPB works.
+pub const VERIPB_THREAD: &str = "veripb";
+
+type Refutes = fn(&Path, &Path) -> std::result::Result<(), Box<dyn std::error::Error>>;
+
+pub struct Veripb {
+    /// Whether it was built so that it notices an overflow.
+    pub is_sound: fn() -> std::io::Result<bool>,
+    /// Whether the proof in the second file shows that the formula in the first has no solution, or else why not.
+    pub refutes: Refutes,
+}
 
 /// The crate `quadrille-veripb` sets this, and says why it is not called directly.
 pub static VERIPB: OnceLock<Veripb> = OnceLock::new();
 
-pub fn linked_veripb() -> Result<Veripb> {
-    let cure = "add the crate `quadrille-veripb` to it, and call `quadrille_veripb::install()` first";
-    VERIPB.get().copied().ok_or_else(|| Error::input(format!("this program has no VeriPB checker: {cure}")))
+fn cannot_write() -> impl FnOnce(std::io::Error) -> Error {
+    Error::io("write in", Path::new("the folder for temporary files"))
+}
+
+pub fn linked_veripb() -> Result<Refutes> {
+    let Some(veripb) = VERIPB.get() else {
+        let cure = "add the crate `quadrille-veripb` to it, and call `quadrille_veripb::install()` first";
+        return Err(Error::input(format!("this program has no VeriPB checker: {cure}")));
+    };
+    if !(veripb.is_sound)().map_err(cannot_write())? {
+        let cure = "build it with `overflow-checks = true`, and with panics that unwind";
+        return Err(Error::input(format!("this program's VeriPB checker would accept forged proofs: {cure}")));
+    }
+    Ok(veripb.refutes)
 }
 
 impl Checker<'_> {
     pub(super) fn check_veripb(&self) -> Result<Bound> {
         let veripb = linked_veripb()?;
         let score = self.score_to_refute();
-        let translation = opb::translate(self.problem, score, self.has_target(), self.budget)?;
-        let cannot_write = || Error::io("write in", Path::new("the folder for temporary files"));
+        let translation = opb::translate(self.problem, score, self.has_target(), self.budget)?.without_objective();
         let formula = tempfile::NamedTempFile::new().map_err(cannot_write())?;
         let mut out = BufWriter::new(formula.as_file());
         text::write(&mut out, &translation, text::Naming::Named, &[])
@@ -67,19 +86,21 @@ fn compare(rebuilt: &Path, stored: &Path) -> Result<()> {
     }
 }
 
-/// VeriPB cannot be told to stop, and may panic on a damaged proof. So it works on a thread of its own, which is left
+/// VeriPB cannot be told to stop, and panics on an overflow. So it works on a thread of its own, which is left
 /// behind if the budget runs out.
-fn check(veripb: Veripb, formula: &Path, proof: &Path, budget: &Budget) -> Result<()> {
+fn check(veripb: Refutes, formula: &Path, proof: &Path, budget: &Budget) -> Result<()> {
     let (sender, receiver) = mpsc::channel();
     let paths = [formula, proof].map(Path::to_owned);
     let work = move || sender.send(veripb(&paths[0], &paths[1]).map_err(|error| error.to_string()));
-    let thread = std::thread::Builder::new().stack_size(STACK).spawn(work);
+    let thread = std::thread::Builder::new().name(VERIPB_THREAD.to_owned()).stack_size(STACK).spawn(work);
     thread.map_err(|error| Error::input(format!("cannot start a thread: {error}")))?;
     let why = loop {
         match receiver.recv_timeout(WATCH) {
             Ok(Ok(())) => return Ok(()),
             Ok(Err(why)) => break why,
-            Err(RecvTimeoutError::Disconnected) => break "VeriPB could not read the proof".to_owned(),
+            Err(RecvTimeoutError::Disconnected) => {
+                break "it has a number or a step that VeriPB cannot handle".to_owned();
+            }
             Err(RecvTimeoutError::Timeout) => budget.check()?,
         }
     };

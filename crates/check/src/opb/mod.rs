@@ -39,6 +39,13 @@ pub struct Translation {
     pub assumes: Vec<Assumption>,
 }
 
+impl Translation {
+    /// For a refutation. VeriPB lets no formula with an objective be called unsatisfiable.
+    pub fn without_objective(self) -> Translation {
+        Translation { objective: None, ..self }
+    }
+}
+
 /// A formula that has a solution exactly if a witness reaches `score`, or with no score, if there is any witness.
 /// `is_target` is as in a [`Request`](crate::recipes::Request).
 pub fn translate(problem: &Problem, score: Option<i128>, is_target: bool, budget: &Budget) -> Result<Translation> {

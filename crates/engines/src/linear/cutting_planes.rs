@@ -31,7 +31,7 @@ const PATIENCE: u32 = 10;
 pub fn as_cutting_planes(incumbent: &Incumbent, dual: &Dual, folder: &Path) -> Result<Option<Proof>> {
     let question = incumbent.question;
     let budget = question.budget;
-    let translation = veripb::translation(question, incumbent.score_to_refute())?;
+    let translation = veripb::translation(question, incumbent.score_to_refute())?.without_objective();
     let [part] = &translation.parts[..] else { return Ok(None) };
     let stage = match (&question.problem.rules, part.stage) {
         (Rules::Threshold(rules), Some(stage)) => Some(rules.stage_to_compile(stage, budget)?),

@@ -122,7 +122,9 @@ impl<'a> Cubes<'a> {
             ProofWriter::write_by(path, |out| prover.refute(cube, &[], out, budget))?;
             return Ok(Verdict::Unsatisfiable);
         }
-        match self.question.options.solver.clone() {
+        // CaDiCaL writes no step for a formula that has the empty clause already.
+        let is_trivial = || proof.is_some() && self.encoding.cnf.clauses().any(<[_]>::is_empty);
+        match self.question.options.solver.clone().filter(|_| !is_trivial()) {
             Some(program) => External { program }.solve(&self.encoding.cnf, cube, proof, budget),
             None => Varisat { effort }.solve(&self.encoding.cnf, cube, proof, budget),
         }

@@ -9,7 +9,7 @@ use quadrille_check::opb::{Formula, linear};
 use quadrille_model::diagnostic::Result;
 use quadrille_model::ir::{Linear, Wide};
 
-use super::clauses::offer_directly;
+use super::direct::offer_directly;
 use super::steps::{Definition, weighed};
 use super::{Id, Steps};
 

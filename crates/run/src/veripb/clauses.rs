@@ -2,16 +2,14 @@
 //!
 //! A gate's two rows get theirs only when another row has a use for that direction of it.
 
-use std::cmp::Reverse;
-
 use itertools::Itertools;
 
 use quadrille_check::cnf::Lit;
 use quadrille_check::opb::{bounds, literal_terms};
 use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::{Linear, Wide};
-use quadrille_model::sorting::Arranged;
+use quadrille_model::ir::Linear;
 
+use super::direct::offer_directly;
 use super::totalizer::Totalizers;
 use super::{Id, Steps, adders};
 
@@ -22,6 +20,10 @@ const DIRECT_LITERALS_FOR_A_TERM: usize = 3;
 pub fn derive(steps: &mut Steps) -> Result<()> {
     let formula = steps.formula;
     let rows = formula.rows();
+    if let Some(place) = rows.iter().position(|row| bounds(row).1 < 0) {
+        steps.offer_by_rup(&[], [place + 1]);
+        return Ok(());
+    }
     // By literal: the row that says what it implies, until that is needed.
     let mut meanings = vec![None; 2 * formula.variables() + 2];
     let mut is_of_gate = vec![false; rows.len()];
@@ -57,46 +59,4 @@ fn derive_row(steps: &mut Steps, totalizers: &mut Totalizers, row: &Linear, id: 
         return Ok(());
     }
     adders::offer(steps, &terms, least, id)
-}
-
-/// Offers all the shortest clauses that a row implies, unless they have more than `most` literals. Returns whether it has.
-pub fn offer_directly(steps: &mut Steps, row: &Linear, id: Id, most: usize) -> bool {
-    let terms = literal_terms(row).arranged_by_key(|term| Reverse(term.1)).collect_vec();
-    let mut search = Shortest { clauses: Vec::new(), clause: Vec::new(), room: most };
-    let (low, slack) = bounds(row);
-    if search.extend(&terms, slack, slack - low).is_none() {
-        return false;
-    }
-    for clause in search.clauses {
-        steps.offer_by_rup(&clause, [id]);
-    }
-    true
-}
-
-/// A row cannot do without all the literals of a clause: their weights are more than its slack.
-struct Shortest {
-    clauses: Vec<Vec<Lit>>,
-    clause: Vec<Lit>,
-    room: usize,
-}
-
-impl Shortest {
-    /// `terms` are the heaviest first, and weigh `total`. `None` once there is no more room.
-    fn extend(&mut self, terms: &[(Lit, Wide)], slack: Wide, mut total: Wide) -> Option<()> {
-        if slack < 0 {
-            self.room = self.room.checked_sub(self.clause.len())?;
-            self.clauses.push(self.clause.clone());
-            return Some(());
-        }
-        for (place, &(lit, weight)) in terms.iter().enumerate() {
-            if total <= slack {
-                break;
-            }
-            total -= weight;
-            self.clause.push(lit);
-            self.extend(&terms[place + 1..], slack - weight, total)?;
-            self.clause.pop();
-        }
-        Some(())
-    }
 }

@@ -49,7 +49,7 @@ pub fn break_symmetries(
         return Ok(left_out);
     }
 
-    let name = part.stage.map_or("digits".to_owned(), |stage| format!("digits{stage}"));
+    let name = part.stage.map_or("_order".to_owned(), |stage| format!("_order{stage}"));
     define_order(steps, &name, &digits);
     // These come after the order, so that their own images are not asked for.
     for [goal, other] in sums.into_iter().unique() {

@@ -26,7 +26,10 @@ pub fn header(question: Question, translation: &Translation) -> Vec<String> {
         "q[1_2] is q[1, 2]. ^is3 says that it is 3, ^ge3 that it is at least 3, and ^bit0 is a binary digit."
             .to_owned(),
     );
-    lines.push("Any other variable is defined by the first two rows that it is in.".to_owned());
+    lines.push(
+        "Any other variable is defined by the first two rows that it is in, or is in a row that cannot hold."
+            .to_owned(),
+    );
     lines.retain(|line| !line.is_empty());
     lines
 }
@@ -62,10 +65,12 @@ To check this certificate without Quadrille:
 
 2. Install VeriPB 3 (https://gitlab.com/MIAOresearch/software/VeriPB), and have it check that the formula has no solution:
 
-       cargo install veripb
+       CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true cargo install veripb
        veripb {FORMULA_FILE} {VERIPB_PROOF}
 
-   It has to print \"s VERIFIED UNSATISFIABLE\", with no warning of unchecked assumptions.
+   It has to print \"s VERIFIED UNSATISFIABLE\", with no warning of unchecked assumptions. Version 3.0.2 can be
+   deceived by an overflow, unless it is built as above, and by the operators m and n of the rule pol, which this proof
+   should not have.
 
 3. If certificate.json has a witness, check that it meets the constraints of {MODEL_FILE} and attains the value.
 "

@@ -5,6 +5,7 @@
 
 mod adders;
 mod clauses;
+mod direct;
 mod dominance;
 mod folder;
 mod refutation;

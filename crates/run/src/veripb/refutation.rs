@@ -21,35 +21,28 @@ use crate::Incumbent;
 /// The text is written out whenever it has grown to this.
 const BUFFER: usize = 1 << 20;
 
-/// Turns the LRAT files in `folder`, which refute the derived clauses, into one proof for VeriPB, and removes them.
+/// Turns the LRAT files in `folder`, which refute the derived clauses, into one proof for VeriPB.
 pub fn from_lrat(incumbent: &mut Incumbent, recipe: &Recipe, cubes: &[Vec<i32>], folder: &Path) -> Result<Proof> {
     let question = incumbent.question;
-    let translation = translation(question, incumbent.score_to_refute())?;
+    let translation = translation(question, incumbent.score_to_refute())?.without_objective();
     let (mut steps, left_out) = derive(question, &translation, recipe)?;
     if left_out > 0 {
         let all: usize = recipe.breaking.iter().map(|own| own.broken.len()).sum();
-        let why = "cannot be carried through the formula, as with `connected`, and so the proof does without them";
+        let why = "cannot be carried through the formula, and so the proof does without them";
         incumbent.warnings.push(format!("{left_out} of {all} symmetries {why}"));
     }
     let cubes: Vec<Cube> = cubes.iter().map(|cube| store::cube(cube)).collect();
-    let mut files =
-        cubes.iter().enumerate().map(|(number, cube)| folder.join(proof_name(number, cube.is_empty()))).collect_vec();
-    let cover = folder.join(COVER_PROOF);
-    let proof = write_folder(question, &translation, folder, |out| {
+    write_folder(question, &translation, folder, |out| {
         let mut negations = Vec::new();
-        for (cube, path) in cubes.iter().zip(&files) {
-            negations.push(transcribe(&mut steps, path, cube, &[], out)?);
+        for (number, cube) in cubes.iter().enumerate() {
+            let path = folder.join(proof_name(number, cube.is_empty()));
+            negations.push(transcribe(&mut steps, &path, cube, &[], out)?);
         }
         if !cubes.iter().any(Cube::is_empty) {
-            transcribe(&mut steps, &cover, &[], &negations, out)?;
+            transcribe(&mut steps, &folder.join(COVER_PROOF), &[], &negations, out)?;
         }
         out(&mut steps.text)
-    })?;
-    files.extend(cover.exists().then_some(cover));
-    for path in files {
-        std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
-    }
-    Ok(proof)
+    })
 }
 
 /// The file refutes the derived clauses, followed by the literals of `cube` or by the constraints `further`. Returns the

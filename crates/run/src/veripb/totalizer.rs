@@ -15,8 +15,9 @@ use quadrille_model::sorting::Arranged;
 use super::steps::{Definition, weighed};
 use super::{Id, Steps};
 
-/// The terms that all the steps of one row may add up, before adders are used instead.
+/// The terms that all the steps of one row may add up, before adders are used instead: in all, and for each of its own.
 const AFFORDABLE: Wide = 30_000_000;
+const AFFORDABLE_FOR_A_TERM: Wide = 50_000;
 
 /// A node's sum, or the same with each literal negated.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,7 +63,7 @@ impl Totalizers {
         let (enough, others): (Vec<_>, Vec<_>) = terms.iter().copied().partition(|term| term.1 >= least);
         let Some(root) = self.root(&others) else { return Ok(false) };
         let total = self.nodes[root.node].total;
-        if self.cost(root, least.min(total - least + 1)) > AFFORDABLE {
+        if self.cost(root, least.min(total - least + 1)) > AFFORDABLE.min(AFFORDABLE_FOR_A_TERM * terms.len() as Wide) {
             return Ok(false);
         }
         let Output { lit, trade } = self.output(steps, root, least)?;
