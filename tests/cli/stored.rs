@@ -91,6 +91,9 @@ fn the_files_of_version_3_still_verify_and_resume() {
         ("recurrence-with-folds", "x/(1 - 4*x)"),
         ("recurrence-with-links", "false at n = 2"),
         ("sweep-of-optimum", "3, optimal"),
+        ("veripb-dual", "infeasible"),
+        ("veripb-optimum", "2, optimal"),
+        ("veripb-stages", "3, optimal"),
     ];
     assert_eq!(sandbox.list("certificates"), known.map(|certificate| certificate.0));
     for (name, words) in known {
