@@ -149,7 +149,7 @@ fn a_forged_proof_is_refused() {
     assert_ne!(sandbox.run("verify c").says("proof.pbp").code, Some(0));
 }
 
-/// The program `veripb`, as it is usually built, says of each of these that it is verified.
+/// The program `veripb`, as it is usually built, accepts all of these but the one with a space missing.
 #[test]
 fn no_proof_refutes_a_formula_that_has_a_solution() {
     let sandbox = Sandbox::with(&rule("size = 1", "q[0, 0] and not q[0, 0]"));
