@@ -188,6 +188,8 @@ fn the_formula_is_rebuilt_from_the_model() {
     let formula = sandbox.read("c/model.opb");
     sandbox.write("c/model.opb", format!("{formula}+1 white[0_0] >= 2 ;\n"));
     sandbox.run("verify c").exits(1).says("is not the formula of this model");
+    sandbox.write("c/model.opb", format!("{formula}* a comment\r+1 white[0_0] >= 2 ;\n"));
+    sandbox.run("verify c").exits(1).says("is not the formula of this model");
     sandbox.write("c/model.opb", format!("\u{feff}{}", formula.replace('\n', "\r\n")));
     sandbox.run("verify c").exits(0);
 

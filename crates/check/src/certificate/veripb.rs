@@ -1,14 +1,13 @@
 //! The checker for proofs in the format of VeriPB. It makes the formula afresh, and hands both to VeriPB.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use quadrille_model::budget::Budget;
-use quadrille_model::diagnostic::{Error, Result};
+use quadrille_model::diagnostic::{Error, Result, Source};
 
 use super::Checker;
 use crate::bound::Bound;
@@ -57,33 +56,33 @@ impl Checker<'_> {
         let veripb = linked_veripb()?;
         let score = self.score_to_refute();
         let translation = opb::translate(self.problem, score, self.has_target(), self.budget)?.without_objective();
-        let formula = tempfile::NamedTempFile::new().map_err(cannot_write())?;
-        let mut out = BufWriter::new(formula.as_file());
-        text::write(&mut out, &translation, text::Naming::Named, &[])
-            .and_then(|()| out.flush())
-            .map_err(cannot_write())?;
-        compare(formula.path(), &self.folder.join(FORMULA_FILE))?;
+        let mut rebuilt = Vec::new();
+        text::write(&mut rebuilt, &translation, text::Naming::Named, &[]).expect("a vector takes any bytes");
+        compare(&rebuilt, &self.folder.join(FORMULA_FILE))?;
+        let mut formula = tempfile::NamedTempFile::new().map_err(cannot_write())?;
+        formula.write_all(&rebuilt).map_err(cannot_write())?;
         check(veripb, formula.path(), &self.folder.join(VERIPB_PROOF), self.budget)?;
         Ok(Bound::certified_by_refutation(score, &translation.assumes))
     }
 }
 
 /// Nothing rests on the stored formula. But another checker would read it, so if it is there it has to be the right one.
-fn compare(rebuilt: &Path, stored: &Path) -> Result<()> {
+fn compare(rebuilt: &[u8], stored: &Path) -> Result<()> {
     if !stored.exists() {
         return Ok(());
     }
-    let rows = |path: &Path| -> Result<_> {
-        let lines =
-            BufReader::new(File::open(path).map_err(Error::io("read", path))?).split(b'\n').map_while(|line| line.ok());
-        let lines = lines.map(|line| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned());
-        Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('*')))
-    };
-    if rows(rebuilt)?.eq(rows(stored)?) {
+    // `Source::read` has a limit on size, which a formula may pass.
+    let bytes = std::fs::read(stored).map_err(Error::io("read", stored))?;
+    let [rebuilt, found] = [rebuilt, &bytes].map(|bytes| Source::new(FORMULA_FILE, &String::from_utf8_lossy(bytes)));
+    if rows(&rebuilt).eq(rows(&found)) {
         Ok(())
     } else {
         Err(Error::wrong(format!("{} is not the formula of this model and this claim", stored.display())))
     }
+}
+
+fn rows(formula: &Source) -> impl Iterator<Item = &str> {
+    formula.text().lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('*'))
 }
 
 /// VeriPB cannot be told to stop, and panics on an overflow. So it works on a thread of its own, which is left
