@@ -154,6 +154,29 @@ fn wide_variables_admit_the_values_that_the_referee_does() {
     assert!(verdicts.iter().all(|&count| count > 200), "{verdicts:?}");
 }
 
+/// Rows of this length get totalizers, or adders where the weights are large.
+#[test]
+fn the_clauses_for_long_sums_have_exactly_their_solutions() {
+    let mut with_new_variables = 0;
+    random::check(60, |mut rng| {
+        let most = *rng.choice(&[1, 6, 50_000]).unwrap();
+        let weights = [(); 10].map(|()| rng.i64(1..=most) * if rng.u8(..4) == 0 { -1 } else { 1 });
+        let sum = weights.iter().enumerate().map(|(place, weight)| format!("{weight} * q[{place}]")).join(" + ");
+        let bound: i64 = weights.iter().filter(|_| rng.bool()).sum();
+        let guard = random::pick(&mut rng, &["", "q[10] == "]);
+        let relation = random::pick(&mut rng, &["<=", ">", "=="]);
+        let text = format!("vars.'q[range(11)]' = 'bool'\nconstraints.rule = '{guard}({sum} {relation} {bound})'");
+        ask(&text, |question| {
+            let plain = plain_solutions(question).into_iter().map(|solution| solution.0).collect();
+            let recipe = derived(question, false);
+            assert_eq!(solutions(question, None, &recipe), plain, "{text}");
+            let in_formula = veripb::translation(question, None).unwrap().formula.variables();
+            with_new_variables += usize::from(question.encode(None, &recipe).unwrap().cnf.variables() > in_formula);
+        });
+    });
+    assert!(with_new_variables >= 30, "{with_new_variables}");
+}
+
 #[test]
 fn the_derived_breaking_prunes_and_keeps_every_score() {
     let mut pruned = 0;
