@@ -181,6 +181,11 @@ fn main() {
     proofs::compare(&filter);
 }
 
+/// The mean of each column.
+fn geometric_means<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|column| (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp())
+}
+
 fn print_row(name: &str, seconds: f64, baseline: f64) {
     println!("{name:<50} {seconds:>8.3} s {baseline:>8.3} s {:>8.2}x", baseline / seconds);
 }
@@ -193,7 +198,7 @@ fn compare_with_papers(filter: &str) {
     } else if Command::new("cadical").arg("--version").output().is_err() {
         return println!("papers: these need `cadical` on the path");
     }
-    let mut logarithms = [0.0; 3];
+    let mut times = Vec::new();
     for &&papers::Paper { name, question, value, formula, bounds, has_solution } in &chosen {
         let ours: Side = Box::new(move || {
             let folder = tempfile::tempdir().unwrap();
@@ -218,11 +223,9 @@ fn compare_with_papers(filter: &str) {
         assert_eq!(answer, value, "{name}");
         print_row(name, seconds, searching);
         print_row("    the peer told the answer", seconds, told);
-        for (sum, own) in logarithms.iter_mut().zip([seconds, searching, told]) {
-            *sum += own.ln();
-        }
+        times.push([seconds, searching, told]);
     }
-    let [seconds, searching, told] = logarithms.map(|sum| (sum / chosen.len() as f64).exp());
+    let [seconds, searching, told] = geometric_means(&times);
     print_row("papers: the geometric mean", seconds, searching);
     print_row("    the peer told the answer", seconds, told);
 }

@@ -1,6 +1,6 @@
 //! Proving and then verifying with `--proof veripb`, against the same with LRAT.
 
-use crate::{Side, print_row, program, time};
+use crate::{Side, geometric_means, print_row, program, time};
 
 const QUESTIONS: [&str; 8] = [
     "ramsey -p n=5",
@@ -34,7 +34,7 @@ pub fn compare(filter: &str) {
         }
     }
     if times.len() > 1 {
-        let mean = |side: usize| (times.iter().map(|own| own[side].ln()).sum::<f64>() / times.len() as f64).exp();
-        print_row("veripb: the geometric mean", mean(0), mean(1));
+        let [ours, baseline] = geometric_means(&times);
+        print_row("veripb: the geometric mean", ours, baseline);
     }
 }

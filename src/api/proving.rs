@@ -42,7 +42,7 @@ pub fn prove(question: Question, folder: &Path) -> Result<Outcome> {
 
 fn certify(method: &dyn Method, incumbent: &mut Incumbent, folder: &Path) -> Result<Finish> {
     let question = incumbent.question;
-    let is_for_veripb = question.options.proof == Some(ProofKind::Veripb);
+    let is_for_veripb = question.options.proves_for_veripb();
     if is_for_veripb {
         linked_veripb()?;
     }
@@ -54,15 +54,19 @@ fn certify(method: &dyn Method, incumbent: &mut Incumbent, folder: &Path) -> Res
     if offered.is_none() && incumbent.engine == Engine::Frontier && incumbent.settled().is_some() {
         suggest(question, ProofKind::Sweep, "a sweep settled this before SAT did, so `--proof sweep` may be quicker");
     }
-    let proof = match offered.map_or_else(|| refute::prove(incumbent, folder), Ok)? {
+    let proof = match offered {
+        Some(proof) => proof,
+        None => refute::prove(incumbent, folder)?,
+    };
+    let proof = match proof {
         Proof::Lrat { recipe, cubes, .. } if is_for_veripb => veripb::from_lrat(incumbent, &recipe, &cubes, folder)?,
         proof => proof,
     };
     incumbent.engine = engine_of(&proof);
     let finish = write(incumbent, proof, folder)?;
     if is_for_veripb {
-        // Until now, a run that was stopped could have resumed from these.
-        for path in files_in(folder).into_iter().filter(|path| is_of_a_solver(file_name(path))) {
+        // These are kept until the certificate is written, so that a stopped run can resume from them.
+        for path in files_in(folder).into_iter().filter(|path| is_lrat_file(file_name(path))) {
             std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
         }
     }
@@ -175,8 +179,8 @@ fn is_own(question: Question, owner: &str, path: &Path) -> bool {
             let would_be_record = question.options.discards_proofs && has_cubes;
             is_same && would_be_record == (name == RECORD_FILE)
         }
-        FORMULA_FILE | VERIPB_PROOF | veripb::GUIDE_FILE => question.options.proof == Some(ProofKind::Veripb),
-        name => is_of_a_solver(name) || name.starts_with(files::UNFINISHED),
+        FORMULA_FILE | VERIPB_PROOF | veripb::GUIDE_FILE => question.options.proves_for_veripb(),
+        name => is_lrat_file(name) || name.starts_with(files::UNFINISHED),
     }
 }
 
@@ -184,8 +188,7 @@ fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// Whether a file holds a proof in LRAT.
-fn is_of_a_solver(name: &str) -> bool {
+fn is_lrat_file(name: &str) -> bool {
     let is_of_cube = name.starts_with("cube-") && name.ends_with(".lrat.zst");
     is_of_cube || name == COVER_PROOF || name == proof_name(0, true)
 }

@@ -172,7 +172,9 @@ impl<'a> Printer<'a> {
                 }
                 Format::Json if position == 0 => ("{\"terms\":[", ""),
                 Format::Json | Format::Data => (if position == 0 { "" } else { "," }, ""),
-                _ => break,
+                Format::Text | Format::Summary | Format::Table | Format::Oeis | Format::Opb | Format::OpbNumbered => {
+                    break;
+                }
             };
             text.extend([before, digits.format(term), after]);
         }
@@ -194,7 +196,9 @@ impl<'a> Printer<'a> {
             Format::Table if outcome.theorem().is_some() || self.swept().len() != 2 => {
                 format!("{}\n", table::theorem_row(self.swept(), outcome))
             }
-            _ => String::new(),
+            Format::Bfile | Format::Data | Format::Table | Format::Oeis | Format::Opb | Format::OpbNumbered => {
+                String::new()
+            }
         };
         self.say(&text)?;
         if matches!(self.output.format, Format::Table | Format::Oeis) && self.swept().len() == 2 && text.is_empty() {

@@ -162,6 +162,10 @@ impl Options {
         self.proof == Some(ProofKind::Sweep) || self.proves_count || self.for_all.is_some()
     }
 
+    pub fn proves_for_veripb(&self) -> bool {
+        self.proof == Some(ProofKind::Veripb)
+    }
+
     pub fn recipe(&self) -> Recipe {
         Recipe { name: self.recipe, symmetry: !self.no_symmetry, breaking: Vec::new() }
     }

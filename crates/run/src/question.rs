@@ -15,7 +15,7 @@ use quadrille_model::lang::show_params;
 use quadrille_model::problem::{Checked, Problem, Rules};
 
 use crate::checkpoint::CheckpointFile;
-use crate::{Command, Incumbent, Kind, Options, Outcome, ProofKind, Session, invariance, symmetry, veripb};
+use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance, symmetry, veripb};
 
 /// What is only nice to have gets at least this long.
 const LEAST_SPARE_TIME: Duration = Duration::from_millis(300);
@@ -115,7 +115,7 @@ impl<'a> Question<'a> {
     /// The same with the symmetries of the formula for `score`.
     pub fn refuting_recipe(self, score: Option<i128>) -> Result<Recipe> {
         let mut recipe = self.solving_recipe();
-        if self.options.proof == Some(ProofKind::Veripb) {
+        if self.options.proves_for_veripb() {
             recipe.name = RecipeName::Derived;
         }
         self.with_symmetries(recipe, score)

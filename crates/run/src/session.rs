@@ -81,7 +81,7 @@ impl<'a> Session<'a> {
         if self.options.discards_proofs {
             label += " and discard";
         }
-        if self.options.proof == Some(crate::ProofKind::Veripb) {
+        if self.options.proves_for_veripb() {
             label += " for VeriPB";
         }
         let lines = self.settings.first().map(Model::posing_lines).unwrap_or_default();

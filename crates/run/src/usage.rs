@@ -88,7 +88,7 @@ fn check_sweep(command: Command, options: &Options) -> Result<()> {
         Options { proof: Some(ProofKind::Sweep), .. } => "--proof sweep",
         _ => return Ok(()),
     };
-    if options.proof == Some(ProofKind::Veripb) {
+    if options.proves_for_veripb() {
         return Err(Error::input(format!("`{owner}` takes no `--proof veripb`; it has only `--proof sweep`")));
     }
     let is_theorem = options.for_all.is_some();
@@ -170,7 +170,7 @@ const USAGES: &[Usage] = &[
     Usage {
         is_given: |options| options.discards_proofs,
         refused_by: &[Solve, Count, Split, Work, Merge],
-        lacks: |question| (question.options.proof == Some(ProofKind::Veripb)).then_some("`--proof lrat`"),
+        lacks: |question| question.options.proves_for_veripb().then_some("`--proof lrat`"),
         ..usage("discard-proofs", &[Prove])
     },
     Usage {
@@ -196,7 +196,7 @@ const USAGES: &[Usage] = &[
         ..usage("proof sweep", &[Prove])
     },
     Usage {
-        is_given: |options| options.proof == Some(ProofKind::Veripb),
+        is_given: Options::proves_for_veripb,
         refused_by: &[Solve, Count, Split],
         lacks: lacks_formula,
         ..usage("proof veripb", &[Prove])

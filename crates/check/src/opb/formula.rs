@@ -111,6 +111,15 @@ impl Formula {
         self.gates.iter().map(|(sum, &(lit, row))| (sum, lit, row))
     }
 
+    /// The places of the rows that define no gate.
+    pub fn required(&self) -> impl Iterator<Item = usize> {
+        let mut is_of_gate = vec![false; self.rows.len()];
+        for (_, _, place) in self.gates() {
+            is_of_gate[place..place + 2].fill(true);
+        }
+        (0..self.rows.len()).filter(move |&place| !is_of_gate[place])
+    }
+
     /// The literal that holds exactly if `sum` is at least zero, if the formula has one.
     pub fn find(&self, sum: &Linear) -> Option<Lit> {
         match truth(sum) {

@@ -26,14 +26,12 @@ pub fn derive(steps: &mut Steps) -> Result<()> {
     }
     // By literal: the row that says what it implies, until that is needed.
     let mut meanings = vec![None; 2 * formula.variables() + 2];
-    let mut is_of_gate = vec![false; rows.len()];
     for (_, lit, place) in formula.gates() {
         meanings[lit.code()] = Some(place);
         meanings[(!lit).code()] = Some(place + 1);
-        is_of_gate[place..place + 2].fill(true);
     }
     let mut totalizers = Totalizers::default();
-    for first in (0..rows.len()).filter(|&place| !is_of_gate[place]) {
+    for first in formula.required() {
         // Each row with the literal that it gives the meaning of.
         let mut pending = vec![(first, Lit::TRUE)];
         while let Some((place, own)) = pending.pop() {

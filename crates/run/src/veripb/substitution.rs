@@ -55,11 +55,7 @@ pub struct Rules<'t> {
 impl<'t> Rules<'t> {
     pub fn new(translation: &'t Translation) -> Rules<'t> {
         let formula = &translation.formula;
-        let mut is_of_gate = vec![false; formula.rows().len()];
-        for (_, _, place) in formula.gates() {
-            is_of_gate[place..place + 2].fill(true);
-        }
-        let list: Vec<_> = formula.rows().iter().zip(1..).filter(|(_, id)| !is_of_gate[id - 1]).collect();
+        let list: Vec<_> = formula.required().map(|place| (&formula.rows()[place], place + 1)).collect();
         Rules { translation, ids: list.iter().copied().collect(), list }
     }
 
