@@ -82,6 +82,11 @@ fn facts(question: Question) -> Result<(Value, Vec<String>)> {
     let params = crate::report::json::params(&problem.model);
     let cells = problem.board.size().map_or(json!("infinite"), Value::from);
     let mut facts = json!({"model": heading(&problem.model), "params": params, "lattice": problem.board.lattice.name(), "board_cells": cells});
+    if let Some(graph) = problem.scope.graph() {
+        facts["lattice"] = "graph".into();
+        facts["board_cells"] = graph.vertices.len().into();
+        facts["edges"] = graph.edges().count().into();
+    }
     let own = question.kind().facts(question, &mut warnings)?;
     for (name, value) in own.as_object().into_iter().flatten() {
         facts[name] = value.clone();

@@ -152,6 +152,12 @@ impl Options {
         Options(run::Options { limit: Some(solutions), ..self.0 })
     }
 
+    /// Has a count also draw so many of its solutions, uniformly and independently, by the [seed](Options::seed).
+    /// They are in [`Outcome::listed`](crate::Outcome::listed).
+    pub fn sample(self, size: usize) -> Options {
+        Options(run::Options { sample: Some(size), ..self.0 })
+    }
+
     /// Writes CNF by an earlier recipe, such as the one that a certificate names.
     pub fn by_recipe(self, recipe: RecipeName) -> Options {
         Options(run::Options { recipe: recipe.stored(), ..self.0 })

@@ -8,6 +8,7 @@ use quadrille_games::game::GameKind;
 use quadrille_games::walk::WalkKind;
 use quadrille_model::problem::{Problem, Rules};
 use quadrille_run::{Kind, Register};
+use quadrille_shapes::ShapeKind;
 use quadrille_stones::StonesKind;
 
 pub const REGISTER: Register = Register { kind, read_text: quadrille_figure::notation::read_text };
@@ -21,5 +22,6 @@ fn kind(problem: &Problem) -> &'static dyn Kind {
         Rules::Stones(_) => &StonesKind,
         Rules::Game(_) => &GameKind,
         Rules::Walk(_) => &WalkKind,
+        Rules::Shape(_) => &ShapeKind,
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Report<'a> {
                 Command::Check
             }
         };
-        options.list |= command == Command::Count && self.output.picture.is_some();
+        options.list |= command == Command::Count && self.output.picture.is_some() && options.sample.is_none();
         let mut printer = Printer::new(self.output, Some(&sweep), self.console)?;
         sweep.check_for_all(&options)?;
         printer.admit_sweep(options.for_all.as_deref())?;

@@ -240,6 +240,9 @@ pub struct Counting {
     /// Stop at this many solutions; 2 tests a puzzle for uniqueness.
     #[arg(long, value_name = "K")]
     limit: Option<u64>,
+    /// Also print this many solutions, drawn uniformly by --seed.
+    #[arg(long, value_name = "K")]
+    sample: Option<usize>,
 }
 
 /// Sets an option if it is given.
@@ -281,7 +284,7 @@ impl Classes {
 impl Counting {
     pub fn apply(&self, options: Options) -> Options {
         let options = given(self.classes.apply(options), self.limit, Options::limit);
-        flagged(options, self.list, Options::list)
+        flagged(given(options, self.sample, Options::sample), self.list, Options::list)
     }
 }
 

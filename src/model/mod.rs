@@ -1,5 +1,6 @@
 //! Opening models, and setting their parameters.
 
+mod graph_file;
 pub mod library;
 mod sweep;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use quadrille_model::diagnostic::{Error, Result, Source};
+use quadrille_model::ir::Key;
 use quadrille_model::lang::{self, keys};
 use quadrille_model::problem::{KEYS, parse_model};
 
@@ -19,13 +21,17 @@ pub struct Model(pub(crate) lang::Model);
 
 impl Model {
     /// Reads a model from TOML text. `name` stands for the file in error messages.
+    /// A `graph_file` is looked for in the current directory.
     pub fn parse(name: &str, text: &str) -> Result<Model> {
-        parse_model(Source::new(name, text)).map(Model)
+        graph_file::load(parse_model(Source::new(name, text))?, &[Path::new("")]).map(Model)
     }
 
-    /// Reads a model file.
+    /// Reads a model file. The model then holds the graph of its `graph_file`, and no longer needs that.
     pub fn open(path: impl AsRef<Path>) -> Result<Model> {
-        parse_model(Source::read(path.as_ref())?).map(Model)
+        let mut model = parse_model(Source::read(path.as_ref())?)?;
+        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
+        model.folder = folder.to_owned();
+        graph_file::load(model, &[folder]).map(Model)
     }
 
     /// One of the models that come with Quadrille, by its A-number or name.
@@ -76,7 +82,29 @@ impl Model {
 
     /// Edits one key, such as `stones.neighbours`. `value` is TOML, or else is taken as a string.
     pub fn with_key(self, key: &str, value: &str) -> Result<Model> {
-        self.0.with_key(key, value).map(Model)
+        let folder = self.0.folder.clone();
+        // A path on a command line is often one that the shell has completed.
+        graph_file::load(self.0.with_key(key, value)?, &[&folder, Path::new("")]).map(Model)
+    }
+
+    /// Makes a graph the board. Its vertices are the ends of the edges, and any others in `vertices`.
+    ///
+    /// ```
+    /// let triangle = [(0, 1), (1, 2), (2, 0)];
+    /// let model = quadrille::Model::built_in("maximal-independent")?.with_graph([3], triangle)?;
+    /// assert_eq!(quadrille::count(&model, &quadrille::Options::new())?.value().as_deref(), Some("3"));
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    pub fn with_graph<V: Into<Key>>(
+        self,
+        vertices: impl IntoIterator<Item = V>,
+        edges: impl IntoIterator<Item = (V, V)>,
+    ) -> Result<Model> {
+        let mut graph = graph_file::Named::new(vertices.into_iter().map(Into::into));
+        for (a, b) in edges {
+            graph.join(a.into(), b.into())?;
+        }
+        self.with_key("board.graph", &graph.expression()?)
     }
 
     /// Edits one key by `TABLE.KEY=VALUE`, as `--set` does.

@@ -1,6 +1,7 @@
 //! Witnesses as people see them: text that is written and read, and pictures.
 
 mod background;
+mod graph_layout;
 pub mod grid;
 pub mod heat;
 pub mod notation;

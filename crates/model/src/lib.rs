@@ -5,6 +5,7 @@
 pub mod board;
 pub mod budget;
 pub mod chain;
+pub mod coloured;
 pub mod diagnostic;
 pub mod groups;
 pub mod ir;

@@ -12,6 +12,9 @@ pub const DEFINITION_DEPTH: usize = 600;
 pub const BOARD_CELLS: u64 = 1 << 27;
 /// The same, wherever the cells have to be listed.
 pub const LISTED_CELLS: u64 = 1 << 21;
+/// Vertices of a graph, and its edges.
+pub const VERTICES: usize = 1 << 20;
+pub const EDGES: usize = 1 << 21;
 /// Cells numbered by a game.
 pub const GAME_CELLS: u64 = 1 << 34;
 /// Cells in a row that a `where` on an infinite board may reject.
@@ -42,6 +45,8 @@ pub const STONES: usize = 1000;
 pub const LINKS: usize = 1 << 24;
 /// Cells of a chosen island.
 pub const ISLAND: i64 = 2000;
+/// Cells of a shape.
+pub const SHAPE: i64 = 250;
 /// Cells times bandwidth of a fixed walk.
 pub const WALK_BAND: usize = 1 << 22;
 /// Solutions held in memory by `count`.

@@ -353,7 +353,7 @@ impl<'a> Incumbent<'a> {
     }
 
     /// Ends a count that has reached `--limit`, and leaves it at that.
-    pub(crate) fn check_limit(&mut self) -> Result<()> {
+    pub fn check_limit(&mut self) -> Result<()> {
         let options = self.question.options;
         let checked = options.check_limit(&self.tally.total);
         if let (Err(_), Some(limit)) = (&checked, options.limit) {

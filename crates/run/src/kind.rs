@@ -1,5 +1,7 @@
 //! What a kind of problem adds to its rules: its engines, and its own ways of doing some shared work.
 
+use dashu_int::UBig;
+use fastrand::Rng;
 use serde_json::Value;
 
 use quadrille_check::cnf::Cube;
@@ -34,6 +36,11 @@ pub trait Kind: Sync {
 
     /// The answer, if the work on a sweep's other settings has it at hand.
     fn answer_from_sweep(&self, _: &mut Incumbent) -> Result<Option<Finish>> {
+        Ok(None)
+    }
+
+    /// So many uniform draws from the `total` that a count has found. `None` if listing them all is the better way.
+    fn draw(&self, _: Question, _total: &UBig, _size: usize, _: &mut Rng) -> Result<Option<Vec<Witness>>> {
         Ok(None)
     }
 

@@ -21,6 +21,7 @@ mod partial;
 mod question;
 mod race;
 pub mod refute;
+pub mod sample;
 mod schedule;
 mod session;
 pub mod shares;

@@ -108,6 +108,7 @@ pub struct Options {
     pub by: Option<String>,
     pub memory: Option<u64>,
     pub limit: Option<u64>,
+    pub sample: Option<usize>,
     pub recipe: RecipeName,
     pub cubes: Option<usize>,
     pub for_all: Option<String>,

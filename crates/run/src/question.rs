@@ -15,7 +15,7 @@ use quadrille_model::lang::show_params;
 use quadrille_model::problem::{Checked, Problem, Rules};
 
 use crate::checkpoint::CheckpointFile;
-use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance, symmetry, veripb};
+use crate::{Command, Incumbent, Kind, Options, Outcome, Session, invariance, sample, symmetry, veripb};
 
 /// What is only nice to have gets at least this long.
 const LEAST_SPARE_TIME: Duration = Duration::from_millis(300);
@@ -56,6 +56,9 @@ impl<'a> Question<'a> {
             return self.kind().for_all(self, name);
         }
         let mut outcome = self.answer_plainly()?;
+        if let Some(size) = self.options.sample {
+            sample::add_to(&mut outcome, self, size)?;
+        }
         self.kind().explain(self, &mut outcome)?;
         Ok(outcome)
     }

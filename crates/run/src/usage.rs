@@ -62,7 +62,7 @@ fn lacks_formula(question: Question) -> Option<&'static str> {
         Rules::Puzzle(_) | Rules::Stones(_) => {
             Some("a model with [vars] and no [puzzle]; this problem has only `--proof lrat`")
         }
-        Rules::Game(_) | Rules::Walk(_) => {
+        Rules::Game(_) | Rules::Walk(_) | Rules::Shape(_) => {
             Some("a model with [vars]; this problem is computed directly, and has no kind of proof")
         }
     }
@@ -74,6 +74,11 @@ fn lacks_for_target(question: Question) -> Option<&'static str> {
         _ if question.problem.sense().is_none() => Some("a value that is optimised"),
         _ => question.options.whole_target().is_none().then_some("a whole number of 64 bits, unless it is a density"),
     }
+}
+
+fn lacks_for_sample(question: Question) -> Option<&'static str> {
+    let options = question.options;
+    (options.list || options.limit.is_some()).then_some("a whole count, with no `--list` or `--limit`")
 }
 
 fn is_on_plane(question: Question) -> bool {
@@ -101,6 +106,7 @@ fn check_sweep(command: Command, options: &Options) -> Result<()> {
         ("--by", options.by.is_some()),
         ("--list", options.list || options.sink.is_some()),
         ("--limit", options.limit.is_some()),
+        ("--sample", options.sample.is_some()),
         ("--up-to-symmetry", options.up_to_symmetry && !counts),
         ("--target", options.target.is_some() && (is_theorem || counts)),
         ("--from", options.from.is_some() && is_theorem),
@@ -159,7 +165,7 @@ const USAGES: &[Usage] = &[
     Usage {
         is_given: |options| options.by.is_some(),
         refused_by: &[Solve, Prove],
-        lacks: |question| (!question.has_engine(Engine::Frontier)).then_some("a model with variables"),
+        lacks: |question| (!question.has_engine(Engine::Frontier)).then_some("a model with variables, or a [shape]"),
         ..usage("by", &[Count, Split])
     },
     Usage {
@@ -206,6 +212,12 @@ const USAGES: &[Usage] = &[
         refused_by: &[Solve, Count, Split],
         lacks: lacks_variables,
         ..usage("count", &[Prove, Split])
+    },
+    Usage {
+        is_given: |options| options.sample.is_some(),
+        refused_by: &[Solve, Prove, Split],
+        lacks: lacks_for_sample,
+        ..usage("sample", &[Count])
     },
     usage("memory", &[Solve, Count, Prove, Verify, Split, Work]),
     usage("total-time", &[Solve, Count]),
@@ -259,6 +271,9 @@ impl Command {
             }
         }
         check_sweep(self, question.options)?;
+        if question.options.sample.is_some_and(|size| size > limits::LISTED_SOLUTIONS) {
+            return Err(Error::too_large("the sample", limits::LISTED_SOLUTIONS, "solutions"));
+        }
         if question.options.cubes.is_some_and(|cubes| !(1..=limits::JOBS).contains(&cubes)) {
             return Err(Error::input(format!("the number of cubes must be from 1 to {}", limits::JOBS)));
         }

@@ -96,3 +96,23 @@ impl Rng {
 pub fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[rng.usize(..choices.len())]
 }
+
+/// Asserts that the draws take each of so many values about equally often, and that two in a row are as often equal.
+#[track_caller]
+pub fn assert_uniform<T: Ord>(draws: impl IntoIterator<Item = T>, values: usize, what: &str) {
+    let draws: Vec<T> = draws.into_iter().collect();
+    let mut counts = std::collections::BTreeMap::<&T, f64>::new();
+    for draw in &draws {
+        *counts.entry(draw).or_default() += 1.0;
+    }
+    assert_eq!(counts.len(), values, "{what}");
+    let expected = draws.len() as f64 / values as f64;
+    let chi_squared: f64 = counts.values().map(|count| (count - expected).powi(2) / expected).sum();
+    // Its mean is one less than the values, and its variance twice that. These are about five deviations.
+    assert!(
+        chi_squared < values as f64 + 5.0 * (2.0 * values as f64).sqrt(),
+        "{chi_squared} for {values} values: {what}"
+    );
+    let repeats = draws.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64;
+    assert!((repeats - expected).abs() < 5.0 * expected.sqrt(), "{repeats} repeats, not {expected}: {what}");
+}

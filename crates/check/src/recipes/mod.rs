@@ -86,7 +86,9 @@ pub fn encode(problem: &Problem, request: Request, vet: Vetting, budget: &Budget
             stones::encode(&problem.board, rules, placed, recipe.symmetry, budget)
         }
         Rules::Plane(_) => Err(Error::input("an infinite board has no CNF; give `[board]` a `size`")),
-        Rules::Game(_) | Rules::Walk(_) => Err(Error::input("this problem is computed directly, and has no CNF")),
+        Rules::Game(_) | Rules::Walk(_) | Rules::Shape(_) => {
+            Err(Error::input("this problem is computed directly, and has no CNF"))
+        }
     }
 }
 

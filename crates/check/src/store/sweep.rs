@@ -26,6 +26,9 @@ pub struct Step {
     /// The score gains the value times this.
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: i64,
+    /// For a variable: the values from which a flip of it alone has to break a rule.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub flips_from: Vec<i64>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -68,6 +71,8 @@ pub enum Shape {
     Paths,
     /// One path, between these two nodes, or if there are none between any two.
     Path(Vec<usize>),
+    /// A mark is on exactly if it is the last event of a whole group.
+    Marked,
 }
 
 /// A step that says whether one node is present, or whether two are linked. A node with no event of its own is present.
@@ -76,6 +81,9 @@ pub enum Shape {
 pub struct Event {
     pub nodes: Vec<usize>,
     pub reads: usize,
+    /// Whether the step says instead that the node is marked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marks: bool,
 }
 
 /// The steps from `from` up to, but without, `to` may be repeated any number of times.

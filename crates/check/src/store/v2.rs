@@ -79,6 +79,15 @@ pub enum Task {
         /// The subtrees are the same either way, but their counts are not.
         up_to_symmetry: bool,
     },
+    /// Count shapes, or find the best. Likewise since version 3.
+    Shapes {
+        counts: bool,
+        /// Whether the shapes are swept in boxes, and not grown one by one.
+        in_boxes: bool,
+        up_to_symmetry: bool,
+        /// Whether Burnside's lemma may count the classes.
+        symmetry: bool,
+    },
 }
 
 /// What each part of a count along a frontier does.

@@ -141,6 +141,7 @@ fn form_of(instance: &Instance, order: &[usize]) -> Result<Form> {
         rules,
         score,
         webs,
+        flips: Vec::new(),
         along: None,
         columns: 1,
         slack: 0,
@@ -172,7 +173,8 @@ impl FormMaker<'_> {
 
     fn verdict(&mut self, web: &Web) -> Result<Linear> {
         let nodes = web.present.iter().map(|_| self.track(Role::Node, 0, 1)).collect_vec();
-        let mut wiring = Wiring { rule: web.rule, tips: Tips::Any, members: Vec::new(), links: Vec::new() };
+        let mut wiring =
+            Wiring { rule: web.rule, tips: Tips::Any, members: Vec::new(), links: Vec::new(), marks: None };
         for (&node, &bit) in nodes.iter().zip(&web.present).filter(|_| web.rule == Rule::Connected) {
             wiring.members.push((None, node, self.bit(bit)?));
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use quadrille_model::diagnostic::{Error, Result};
 
+use super::flips::Flips;
 use super::machine::{Machine, Rules, Visitor};
 use crate::store::sweep::{Source, Sweep};
 
@@ -25,6 +26,9 @@ struct Sets<'a> {
 /// The machine that reaches its end once for each solution, or unless it `counts` at least once.
 pub fn machine_for(sweep: &Sweep, counts: bool) -> Result<Box<dyn Machine + '_>> {
     let rules = Rules::new(sweep)?;
+    if sweep.steps.iter().any(|step| !step.flips_from.is_empty()) {
+        return Ok(Box::new(Flips::new(sweep, rules)));
+    }
     if !counts || !sweep.steps.iter().any(|step| matches!(step.source, Source::Helper(_))) {
         return Ok(Box::new(rules));
     }

@@ -67,6 +67,12 @@ fn period_of_group(problem: &Problem, form: &Form) -> Result<i64> {
     if let Some(item) = document.get("symmetries") {
         return Err(item.error("`--for-all` cannot count up to these"));
     }
+    if let Some(item) = document.get("board").and_then(|board| board.get("graph")) {
+        return Err(item.error("the automorphisms of a graph may change with its length"));
+    }
+    if let Some(flips) = problem.vars().flips.first() {
+        return Err(flips.origin.blame(Error::input("`--for-all` cannot count these up to symmetry")));
+    }
     let (Some(frame), Some(along)) = (problem.board.frame(), form.along) else { return Ok(1) };
     if frame.wrap[along] {
         let why = "a ring has more symmetries the longer it is, so its classes follow no linear recurrence";

@@ -45,6 +45,7 @@ impl State {
 struct Change {
     entering: usize,
     nodes: Vec<usize>,
+    marks: bool,
     /// The last first, each with whether it may end a path.
     leaving: Vec<(usize, bool)>,
 }
@@ -81,6 +82,7 @@ impl Links {
             changes.push(Change {
                 entering: nodes.len() - open[number].len(),
                 nodes: event.nodes.iter().map(place).collect(),
+                marks: event.marks,
                 leaving: leaving.map(|(place, node)| (place, may_be_tip(node))).collect(),
             });
             nodes.retain(|node| last_event[node] != number);
@@ -116,7 +118,7 @@ impl Links {
         match self.shape {
             Shape::Cycle => state.closed == 1,
             Shape::Path(_) => state.tips == 2,
-            Shape::Connected | Shape::Acyclic | Shape::Paths => true,
+            Shape::Connected | Shape::Acyclic | Shape::Paths | Shape::Marked => true,
         }
     }
 
@@ -126,6 +128,13 @@ impl Links {
             state.nodes.push(Node { group: state.nodes.len() as u8 + 1, degree: 0 });
         }
         match change.nodes[..] {
+            [node] if change.marks => {
+                let group = state.nodes[node].group;
+                let is_alone = group != 0 && state.nodes.iter().filter(|other| other.group == group).count() == 1;
+                if is_on != (is_alone && !change.leaving.is_empty()) {
+                    return None;
+                }
+            }
             [node] if !is_on => state.nodes[node].group = 0,
             [a, b] if is_on => self.link(&mut state, a, b)?,
             _ => {}
@@ -154,7 +163,7 @@ impl Links {
     }
 
     fn link(&self, state: &mut State, a: usize, b: usize) -> Option<()> {
-        let counts_links = !matches!(self.shape, Shape::Connected | Shape::Acyclic);
+        let counts_links = !matches!(self.shape, Shape::Connected | Shape::Acyclic | Shape::Marked);
         let groups = [a, b].map(|end| state.nodes[end].group);
         if groups.contains(&0) {
             // A link to an absent node does nothing, and a third link at a node is one too many.
@@ -162,7 +171,7 @@ impl Links {
         }
         match self.shape {
             _ if groups[0] != groups[1] => {}
-            Shape::Connected => {}
+            Shape::Connected | Shape::Marked => {}
             Shape::Cycle => state.closed += 1,
             _ => return None,
         }

@@ -38,7 +38,9 @@ impl Margins {
         for web in &form.webs {
             let members = web.members.iter().map(|(extent, node, bit)| (extent, vec![*node], bit));
             let links = web.links.iter().map(|(extent, ends, bit)| (extent, ends.to_vec(), bit));
-            for (extent, mut all, bit) in members.chain(links) {
+            let marked = web.members.iter().zip(web.marks.iter().flatten());
+            let marks = marked.map(|((extent, node, _), mark)| (extent, vec![*node], mark));
+            for (extent, mut all, bit) in members.chain(links).chain(marks) {
                 all.extend(sites(&(*bit).into()));
                 let (low, high) = margins.cover(form, *extent, &all);
                 reach = (reach.0.min(low), reach.1.max(high));

@@ -8,6 +8,7 @@ mod automata;
 pub mod board;
 pub mod claim;
 pub mod classes;
+mod flips;
 mod helpers;
 pub mod lengths;
 mod links;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result};
-use quadrille_model::ir::Position;
+use quadrille_model::ir::{Position, Role};
 use quadrille_model::sorting::{Arrange, Arranged};
 
 use super::automata::Automata;
@@ -150,12 +150,20 @@ impl Layout<'_> {
             }
             Kind::Web(shape, events) => {
                 let mut events = events.clone();
-                events.arrange_by_key(|event| (stages[event.reads], event.nodes.len()));
+                events.arrange_by_key(|event| (stages[event.reads], event.marks, event.nodes.len()));
                 let events = events.into_iter().map(|event| Event { reads: places[event.reads], ..event });
                 Source::Web { shape: shape.clone(), events: events.collect() }
             }
         };
-        Ok(Step { source, low, high, holds, weight: weight.try_into().map_err(|_| Error::overflow())? })
+        let weight = weight.try_into().map_err(|_| Error::overflow())?;
+        Ok(Step { source, low, high, holds, weight, flips_from: self.flips_from(kind) })
+    }
+
+    fn flips_from(&self, kind: &Kind) -> Vec<i64> {
+        let form = self.board.form;
+        let Kind::Free { track: Some(track), .. } = *kind else { return Vec::new() };
+        let Role::Entry { array, .. } = form.tracks[track].role else { return Vec::new() };
+        form.flips.iter().filter(|flips| flips.0 == array).map(|flips| flips.1).collect()
     }
 
     /// `cuts` are the first stages of the middle and of what follows. `onward` says which way a block's things move.

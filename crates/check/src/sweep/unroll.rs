@@ -59,6 +59,8 @@ pub(super) enum What {
     Node(usize, usize),
     /// In a web: a link, by the tracks of its ends and the blocks between them.
     Link(usize, [usize; 2], i64),
+    /// In a web: a mark, by the place of its member.
+    Mark(usize, usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -343,14 +345,14 @@ impl<'a> Layout<'a> {
         }
         // A web with nothing in it still needs a step at which to give its verdict.
         let absent = self.nodes.insert_full(self.label(What::Node(number, usize::MAX), None)).0;
-        let mut events = vec![Event { nodes: vec![absent], reads: self.tick(None)? }];
+        let mut events = vec![Event { nodes: vec![absent], reads: self.tick(None)?, marks: false }];
         let linked: FxHashSet<Spot> = links.keys().flatten().copied().collect();
         let mut presence = FxHashMap::default();
         for (&spot, bits) in &members {
             if !linked.contains(&spot) || bits.iter().all(|bit| bit.0 != Bit::TRUE) {
                 let reads = self.either(node(spot), bits, &[])?;
                 presence.insert(spot, reads);
-                events.push(Event { nodes: vec![self.nodes.insert_full(node(spot)).0], reads });
+                events.push(Event { nodes: vec![self.nodes.insert_full(node(spot)).0], reads, marks: false });
             }
         }
         for (&[a, b], bits) in &links {
@@ -360,9 +362,17 @@ impl<'a> Layout<'a> {
             }
             let waits = [a, b].iter().filter_map(|end| presence.get(end).copied()).collect_vec();
             let reads = self.either(label, bits, &waits)?;
-            events.push(Event { nodes: [a, b].map(|end| self.nodes.insert_full(node(end)).0).to_vec(), reads });
+            events.push(Event {
+                nodes: [a, b].map(|end| self.nodes.insert_full(node(end)).0).to_vec(),
+                reads,
+                marks: false,
+            });
+        }
+        if let Some(marks) = &wiring.marks {
+            self.add_marks(number, wiring, marks, &mut events)?;
         }
         let shape = match (wiring.rule, wiring.tips) {
+            _ if wiring.marks.is_some() => Shape::Marked,
             (Rule::Connected, _) => Shape::Connected,
             (Rule::Acyclic, _) => Shape::Acyclic,
             (Rule::Cycle, _) => Shape::Cycle,
@@ -373,5 +383,25 @@ impl<'a> Layout<'a> {
             }
         };
         self.add(label, Kind::Web(shape, events), (0, 1))
+    }
+
+    /// Adds an event for each mark, which waits for all the other events of its node.
+    fn add_marks(&mut self, number: usize, wiring: &Wiring, marks: &[Bit], events: &mut Vec<Event>) -> Result<()> {
+        let waits =
+            events.iter().flat_map(|event| event.nodes.iter().map(|&node| (node, event.reads))).into_group_map();
+        for (member, (&(extent, site, _), &mark)) in wiring.members.iter().zip(marks).enumerate() {
+            for here in self.board.blocks_of(extent) {
+                let (track, block) = self.board.spot(site, here);
+                let node = self.label(What::Node(number, track), Some(block));
+                let label = self.label(What::Mark(number, member), Some(block));
+                if self.pinned.contains(&node) {
+                    self.pinned.insert(label.clone());
+                }
+                let node = self.nodes.get_index_of(&node).expect("each member has an event");
+                let reads = self.either(label, &[(mark, here)], &waits[&node])?;
+                events.push(Event { nodes: vec![node], reads, marks: true });
+            }
+        }
+        Ok(())
     }
 }

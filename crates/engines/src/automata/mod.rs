@@ -7,3 +7,4 @@ pub(crate) mod machines;
 pub mod orbits;
 pub mod order;
 mod running;
+mod vertex_order;

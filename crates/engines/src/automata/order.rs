@@ -14,6 +14,7 @@ use quadrille_model::sorting::Arranged;
 
 use super::domains::Domains;
 use super::orbits::Term;
+use super::vertex_order::vertex_orders;
 
 /// A rule on more slots than this says nothing of which are near each other.
 const LOCAL: usize = 64;
@@ -163,8 +164,9 @@ fn ties(instance: &Instance) -> Vec<Vec<u32>> {
 }
 
 /// Along the board. A slot with no cell goes just before the first that it is tied to.
-fn swept(instance: &Instance, ties: &[Vec<u32>], key: impl Fn(Cell) -> [i32; 3]) -> VariableOrder {
-    let ends = |slot| instance.variables.cells_of(slot).into_iter().map(&key).minmax().into_option();
+/// `keys` gives the place of each cell or vertex in a slot's index.
+fn swept(instance: &Instance, ties: &[Vec<u32>], keys: &dyn Fn(usize) -> Vec<[i32; 3]>) -> VariableOrder {
+    let ends = |slot| keys(slot).into_iter().minmax().into_option();
     let ends = (0..instance.variables.slots()).map(ends).collect_vec();
     let mut firsts = ends.iter().map(|ends| ends.map(|ends| ends.0)).collect_vec();
     for tie in ties {
@@ -216,7 +218,17 @@ pub fn variable_orders(instance: &Instance) -> impl Iterator<Item = VariableOrde
     let along = forms.into_iter().filter(move |_| is_placed).map(move |forms: [Cell; 3]| {
         let ties =
             if variables.is_placed.contains(&false) { &own_ties.get_or_init(|| self::ties(instance))[..] } else { &[] };
-        swept(instance, ties, |cell| forms.map(|form| form.zip(cell, |a, b| a * b).0.iter().sum()))
+        let key = |cell| forms.map(|form| form.zip(cell, |a, b| a * b).0.iter().sum());
+        swept(instance, ties, &|slot| variables.cells_of(slot).into_iter().map(key).collect())
+    });
+    let own_ties = ties.clone();
+    let on_graph = variables
+        .on_graph
+        .iter()
+        .flat_map(|vertices| vertex_orders(&vertices.graph).into_iter().map(move |turns| (vertices, turns)));
+    let on_graph = on_graph.map(move |(vertices, turns)| {
+        let keys = |slot| vertices.of_slot(slot).into_iter().map(|vertex| [turns[vertex] as i32, 0, 0]).collect();
+        swept(instance, own_ties.get_or_init(|| self::ties(instance)), &keys)
     });
     let by_key = (0..3).filter(move |_| !is_placed).map(move |manner| {
         let key = |slot| match (manner, variables.key(slot)) {
@@ -228,5 +240,5 @@ pub fn variable_orders(instance: &Instance) -> impl Iterator<Item = VariableOrde
         ranked((0..variables.slots()).map(key).collect(), |_, _| false)
     });
     let spread = std::iter::once_with(move || spreading(variables.slots(), ties.get_or_init(|| self::ties(instance))));
-    along.chain(by_key).chain(spread).unique()
+    along.chain(on_graph).chain(by_key).chain(spread).unique()
 }

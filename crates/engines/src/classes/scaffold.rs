@@ -13,9 +13,9 @@ use rustc_hash::FxBuildHasher;
 use quadrille_model::board::Permutation;
 use quadrille_model::budget::Budget;
 use quadrille_model::chain::{Chain, orbits};
+use quadrille_model::coloured::{Automorphisms, ColouredGraph, Fingerprint};
 use quadrille_model::diagnostic::Result;
 use quadrille_model::sorting::{Arrange, Arranged};
-use quadrille_run::symmetry::{Automorphisms, ColouredGraph, Fingerprint};
 
 const MOST_POINTS: usize = 4096;
 /// The most points that all the families may hold together, and that the first try holds for each point.

@@ -9,6 +9,7 @@ mod choose;
 mod classes;
 mod digest;
 mod division;
+pub mod draws;
 mod expand;
 mod helpers;
 pub mod layer;

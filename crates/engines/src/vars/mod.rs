@@ -3,6 +3,8 @@
 mod explain;
 mod groups;
 
+use dashu_int::UBig;
+use fastrand::Rng;
 use serde_json::{Value, json};
 
 use quadrille_model::diagnostic::{Error, Result};
@@ -46,6 +48,10 @@ impl Kind for VarsKind {
 
     fn answer_from_sweep(&self, incumbent: &mut Incumbent) -> Result<Option<Finish>> {
         lengths::one_pass::answer(incumbent)
+    }
+
+    fn draw(&self, question: Question, total: &UBig, size: usize, rng: &mut Rng) -> Result<Option<Vec<Witness>>> {
+        frontier::draws::draw(question, total, size, rng)
     }
 
     /// A solver finds them.

@@ -2,6 +2,7 @@
 
 mod plane;
 mod puzzle;
+mod shape;
 mod stones;
 mod vars;
 mod walk;
@@ -27,6 +28,7 @@ pub fn write_text(problem: &Problem, witness: &Witness) -> String {
         Rules::Puzzle(rules) => puzzle::write_text(rules, witness),
         Rules::Stones(_) => stones::write_text(problem, witness),
         Rules::Walk(rules) => walk::write_text(rules, problem, witness),
+        Rules::Shape(_) => shape::write_text(problem, witness),
         Rules::Game(_) => String::new(),
     }
 }
@@ -44,6 +46,7 @@ pub fn read_text(problem: &Problem, text: &Source) -> Result<Witness> {
         Rules::Puzzle(rules) => puzzle::read_text(rules, text),
         Rules::Stones(rules) => stones::read_text(rules, problem, text),
         Rules::Walk(_) => walk::read_text(problem, text),
+        Rules::Shape(_) => shape::read_text(problem, text),
         Rules::Game(_) => Err(no_witnesses()),
     }
 }
@@ -59,6 +62,7 @@ pub fn draw(problem: &Problem, witness: &Witness) -> Result<Scene> {
         Rules::Puzzle(rules) => puzzle::draw(rules, problem, witness),
         Rules::Stones(rules) => stones::draw(rules, problem, witness),
         Rules::Walk(_) => walk::draw(problem, witness),
+        Rules::Shape(_) => Ok(shape::draw(problem, witness)),
         Rules::Game(_) => Err(no_witnesses()),
     }
 }

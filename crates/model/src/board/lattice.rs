@@ -154,6 +154,14 @@ impl Lattice {
         self.images(Cell::flat(1, 0), kind)
     }
 
+    /// The cells that share an edge with this one.
+    pub fn edge_neighbours(self, cell: Cell) -> impl Iterator<Item = Cell> {
+        static VECTORS: LazyLock<[[Vec<Cell>; 2]; 4]> = LazyLock::new(|| {
+            Lattice::ALL.map(|lattice| [0, lattice.kinds().len() - 1].map(|kind| lattice.edge_vectors(kind)))
+        });
+        VECTORS[self as usize][self.kind(cell)].iter().map(move |&step| cell + step)
+    }
+
     /// The vectors to the cells that share at least a corner with a cell of this kind.
     pub fn king_vectors(self, kind: usize) -> Vec<Cell> {
         let seeds: &[[i32; 3]] = match self {

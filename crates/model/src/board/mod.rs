@@ -2,6 +2,7 @@
 
 mod cell;
 pub mod lattice;
+mod measures;
 pub mod order;
 mod periods;
 mod piece;
@@ -20,6 +21,7 @@ use crate::sorting::{Arrange, Arranged};
 
 pub use cell::Cell;
 pub use lattice::{Freedom, Lattice, Motion, Turn};
+pub use measures::{Measure, Measures, Reads};
 pub use order::{Order, Run};
 pub use periods::Periods;
 pub use piece::{Piece, Step};

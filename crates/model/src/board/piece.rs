@@ -32,6 +32,10 @@ impl Piece {
         self
     }
 
+    pub fn edge(lattice: Lattice) -> Piece {
+        Piece::new(lattice).with(false, |kind| lattice.edge_vectors(kind))
+    }
+
     pub fn king(lattice: Lattice) -> Piece {
         Piece::new(lattice).with(false, |kind| lattice.king_vectors(kind))
     }

@@ -69,7 +69,7 @@ impl Census<'_> {
 
 impl Lattice {
     /// The shape in each orientation: sorted, and with its first cell at the origin or the triangle beside that.
-    pub(crate) fn copies(self, shape: &[Cell], freedom: Freedom) -> Vec<Vec<Cell>> {
+    pub fn copies(self, shape: &[Cell], freedom: Freedom) -> Vec<Vec<Cell>> {
         let motions = self.turns_of(freedom).into_iter().cartesian_product(self.kinds());
         let copies = motions.filter_map(|(turn, &to)| self.motion(turn, Cell::ORIGIN, to)).filter_map(|motion| {
             let cells = shape.iter().map(|&cell| motion.apply(cell)).arranged().collect_vec();
@@ -117,6 +117,12 @@ impl Lattice {
 }
 
 impl Board {
+    /// The board that has just these cells, which are sorted.
+    pub fn of_shape(lattice: Lattice, cells: &[Cell]) -> Result<Board> {
+        let board = Board::new(lattice, Some(lattice.frame_around(cells)?));
+        board.retain(&Budget::unlimited(), |cell| Ok(cells.binary_search(&cell).is_ok()))
+    }
+
     /// Each set of cells that a copy of the shape covers, sorted. On a torus a copy must not meet itself.
     pub fn placements(&self, shape: &[Cell], freedom: Freedom, budget: &Budget) -> Result<Vec<Vec<Cell>>> {
         let copies = self.lattice.copies(shape, freedom);

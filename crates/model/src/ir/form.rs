@@ -141,6 +141,9 @@ pub struct Wiring {
     /// For [`Rule::Connected`], the nodes that may be present. A link counts only where both of its ends are.
     pub members: Vec<(Extent, Site, Bit)>,
     pub links: Vec<(Extent, [Site; 2], Bit)>,
+    /// A bit for each of the members. With these, the rule is that the last of each group to be read is marked, and no
+    /// other is.
+    pub marks: Option<Vec<Bit>>,
 }
 
 /// Which nodes have exactly one link.
@@ -161,6 +164,8 @@ pub struct Form {
     /// The score is the sum of these.
     pub score: Vec<(Extent, Linear)>,
     pub webs: Vec<Wiring>,
+    /// Arrays by their places, each with a value. Flipping one variable from that has to break a rule.
+    pub flips: Vec<(usize, i64)>,
     /// The axis of the board that grows.
     pub along: Option<usize>,
     /// The columns in one block.

@@ -77,7 +77,8 @@ impl Instance {
     /// The board's symmetries with all that the model declares.
     pub fn counting_group(&self, budget: &Budget) -> Result<Group> {
         let declared = &self.declared;
-        let may_be_large = !declared.generators.is_empty() || !declared.indices.is_empty();
+        let may_be_large =
+            !declared.generators.is_empty() || !declared.indices.is_empty() || self.movable_vertices().is_some();
         if may_be_large && !declared.translate {
             let unlisted = self.unlisted_group(budget);
             if self.obstacle_to_listing().is_some() {
@@ -96,12 +97,20 @@ impl Instance {
             return Err(Error::input(format!("this needs symmetries that only move variables, and {obstacle}")));
         }
         let variables = &*self.variables;
-        let mut members = self.declared_moves(budget)?;
+        let mut members = match self.movable_vertices() {
+            Some(vertices) => [vec![variables.identity()], vertices.generators(budget)?].concat(),
+            None => self.board_group(budget)?,
+        };
+        members.extend(self.declared_moves());
         if self.declared.translate {
             self.check_shifts(budget)?;
         }
         members.extend(self.declared.generators.iter().map(|generator| generator.mapping.slots.clone()));
-        let permutations = span(&members, budget)?.1;
+        let mut permutations = span(&members, budget)?.1;
+        // Certificates depend on this order, and must not depend on which generators a library finds.
+        if variables.on_graph.is_some() {
+            permutations.sort_unstable();
+        }
         let values = self.permuted_arrays();
         let labellings = values.iter().flat_map(|&array| 1..=variables.list[array].width()).map(UBig::from);
         let moves = permutations.iter().unique_by(|slots| &slots[..variables.shown_slots()]).count();
@@ -145,23 +154,24 @@ impl Instance {
         self.declared.values.iter().copied().filter(|&array| !self.variables.list[array].is_helper).collect()
     }
 
-    /// The board's symmetries, with the identity first, and generators for `swap` and `indices`.
-    fn declared_moves(&self, budget: &Budget) -> Result<Vec<Permutation>> {
+    /// Generators for `swap` and `indices`.
+    fn declared_moves(&self) -> Vec<Permutation> {
         let Instance { variables, declared, .. } = self;
         let identity = variables.identity();
         let swap = |pair: &[usize]| variables.swapped(&identity, &exchange(variables.list.len(), pair[0], pair[1]));
-        let mut moves = self.board_group(budget)?;
-        moves.extend(declared.swaps.iter().flat_map(|list| list.windows(2)).map(swap));
+        let mut moves = declared.swaps.iter().flat_map(|list| list.windows(2)).map(swap).collect_vec();
         moves.extend(variables.index_generators(&declared.indices).unwrap_or_default());
-        Ok(moves)
+        moves
     }
 
     fn unlisted_group(&self, budget: &Budget) -> Result<UnlistedGroup> {
         let variables = &self.variables;
-        // The board's symmetries come as a whole list, and a few of them are enough.
-        let motions = self.board_group(budget)?;
-        let mut moves = self.declared_moves(budget)?.split_off(motions.len());
-        moves.extend(span(&motions, budget)?.0);
+        let mut moves = self.declared_moves();
+        moves.extend(match self.movable_vertices() {
+            Some(vertices) => vertices.generators(budget)?,
+            // A lattice's symmetries come as a whole list, and a few of them are enough.
+            None => span(&self.board_group(budget)?, budget)?.0,
+        });
         let mut generators = moves.into_iter().map(Mapping::from).collect_vec();
         generators.extend(self.permuted_arrays().into_iter().flat_map(|array| variables.value_generators(array)));
         generators.extend(self.declared.generators.iter().map(|generator| generator.mapping.clone()));

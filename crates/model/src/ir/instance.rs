@@ -12,7 +12,7 @@ use crate::diagnostic::Origin;
 pub struct Instance {
     pub variables: Arc<Variables>,
     pub graph: Graph,
-    /// One for each constraint, and a last for what the goal needs in order to have a value.
+    /// One for each constraint, for `minimal` and for `maximal`, and a last for what the goal needs in order to have a value.
     pub roots: Vec<Root>,
     /// The goal, negated if it is minimised, with where it is written.
     pub score: Option<(Linear, Origin)>,

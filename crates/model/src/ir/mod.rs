@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod compare;
+mod components;
 mod form;
 mod group;
 mod instance;
@@ -18,9 +19,11 @@ pub mod plane;
 mod points;
 mod ranges;
 mod rewrite;
+mod simple_graph;
 mod support;
 mod symmetry;
 mod variables;
+mod vertices;
 mod web;
 
 use std::collections::BTreeMap;
@@ -47,9 +50,11 @@ pub use meaning::Meanings;
 pub use points::Points;
 pub use ranges::Ranges;
 pub use rewrite::{Images, Rewrite};
+pub use simple_graph::{SimpleGraph, check_graph_size};
 pub use support::Supports;
 pub use symmetry::{Breaking, Declared, Generator, Symmetries, check_entries};
 pub use variables::{Index, Variable, Variables};
+pub use vertices::Vertices;
 pub use web::{Rule, Web};
 
 /// A node of the graph or its negation.

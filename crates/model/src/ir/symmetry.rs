@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::key::Order;
-use super::{Graph, Index, Instance, Key, Keys, Mapping, Relabelling, Variable, Variables};
+use super::{Graph, Index, Instance, Key, Keys, Mapping, Relabelling, Variable, Variables, Vertices};
 use crate::board::{Board, Cell, Freedom, Permutation};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result, optional};
@@ -184,10 +184,18 @@ fn line_exchanges(board: &Board) -> impl Iterator<Item = Permutation> {
 }
 
 impl Instance {
+    /// Where the vertices are, if the board is a graph whose automorphisms count.
+    pub(super) fn movable_vertices(&self) -> Option<&Vertices> {
+        self.variables.on_graph.as_deref().filter(|_| self.declared.freedom != Freedom::Shifts)
+    }
+
     /// The board's symmetries, on the slots; none but the identity if no variable is on the board.
     pub fn board_group(&self, budget: &Budget) -> Result<Vec<Permutation>> {
         let variables = &*self.variables;
         let board = &self.variables.board;
+        if let Some(vertices) = self.movable_vertices() {
+            return vertices.listed(budget);
+        }
         if !variables.is_placed.contains(&true) {
             return Ok(vec![variables.identity()]);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Key, Keys};
+use super::{Key, Keys, Vertices};
 use crate::board::{Board, Cell};
 
 /// What a variable has a value for.
@@ -61,6 +61,8 @@ pub struct Variables {
     pub owners: Vec<usize>,
     /// For each variable, whether its indices are cells of the board, or hold some.
     pub is_placed: Vec<bool>,
+    /// Set if the model's board is a graph. `board` then has no cells, and every array is over a set.
+    pub on_graph: Option<Box<Vertices>>,
 }
 
 impl Variables {
@@ -73,7 +75,7 @@ impl Variables {
             }
             index => *index == Index::Cells,
         });
-        Variables { is_placed: is_placed.collect(), owners: owners.collect(), board, list }
+        Variables { is_placed: is_placed.collect(), owners: owners.collect(), board, list, on_graph: None }
     }
 
     /// The variables that are not helpers.

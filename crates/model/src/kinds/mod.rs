@@ -3,6 +3,7 @@
 pub mod game;
 pub mod plane;
 pub mod puzzle;
+pub mod shape;
 pub mod stones;
 pub mod vars;
 pub mod walk;

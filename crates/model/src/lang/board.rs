@@ -14,6 +14,23 @@ pub fn lattice(document: &Item) -> Result<Lattice> {
     item.choice("lattice", &Lattice::ALL.map(|lattice| (lattice.name(), lattice)))
 }
 
+/// The keys of `[board]` that give a graph.
+pub const GRAPH_KEYS: [&str; 2] = ["graph", "graph_file"];
+
+/// The key `graph`, if the board is one.
+pub fn graph_key(document: &Item) -> Result<Option<&Item>> {
+    let entries = document.entries_of("board")?;
+    let Some(graph) = entries.iter().find(|item| GRAPH_KEYS.contains(&item.name.as_str())) else { return Ok(None) };
+    if let Some(other) = entries.iter().find(|item| item.name != graph.name) {
+        return Err(other.error(format!("a board that is given by `{}` has no other keys", graph.name)));
+    }
+    // Opening a model puts the graph in the place of its file. So a certificate never reads a file outside itself.
+    if graph.name == "graph_file" {
+        return Err(graph.error("a stored model has to hold its graph, and not the path of a file"));
+    }
+    Ok(Some(graph))
+}
+
 pub fn read(reader: &Reader, document: &Item, lattice: Lattice) -> Result<Board> {
     let Some(table) = document.get("board") else { return Ok(Board::new(lattice, None)) };
     let mut shapes = ["size", "radius", "draw"].into_iter().filter_map(|key| table.get(key));

@@ -54,6 +54,8 @@ const BOARD: &[Key] = &[
     key("size", Expression, "One length for every axis, or a list of lengths."),
     key("radius", Expression, "The cells within this many king moves of the origin."),
     key("draw", Text, "A picture, top row first: `.` a cell, `#` a hole, a number a given."),
+    key("graph", Text, "A graph in place of a lattice, such as \"prism(n)\". Its vertices are the cells."),
+    key("graph_file", Text, "The same from a file beside the model: DIMACS, graph6, or a list of edges."),
     key("where", Expression, "Keeps the cells for which this holds, in x, y and z."),
     key("wrap", FlagOrList, "true for a torus, or the axes that wrap."),
 ];

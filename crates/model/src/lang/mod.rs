@@ -9,7 +9,7 @@ mod reader;
 mod settings;
 pub mod syntax;
 
-pub use board::{AXES, short_side_warning};
+pub use board::{AXES, GRAPH_KEYS, graph_key, short_side_warning};
 pub use document::Item;
 pub use model::Model;
 pub use reader::Reader;

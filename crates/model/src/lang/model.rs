@@ -1,12 +1,13 @@
 //! A model file, before anything is known of the problem that it poses.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Params;
 use super::document::{self, Item};
 use super::keys::Key;
+use super::{GRAPH_KEYS, Params};
 use crate::diagnostic::{Error, Result, Source};
 use crate::limits;
 
@@ -18,6 +19,8 @@ pub struct Model {
     pub params: Params,
     /// The keys that `with_key` has changed.
     pub edited: Vec<String>,
+    /// Where the files that it names are.
+    pub folder: PathBuf,
     /// Every key that a model may have.
     keys: &'static [Key],
 }
@@ -33,7 +36,7 @@ impl Model {
         }
         let edited = document.get("edited").map_or(Ok(&[][..]), Item::array)?;
         let edited = edited.iter().map(|key| key.text().map(str::to_owned)).collect::<Result<_>>()?;
-        let model = Model { source, document, params: Params::new(), edited, keys };
+        let model = Model { source, document, params: Params::new(), edited, folder: PathBuf::new(), keys };
         model.terms_command().map(|_| model)
     }
 
@@ -46,18 +49,39 @@ impl Model {
 
     /// Edits one key, such as `stones.neighbours`. `value` is TOML, or else is taken as a string.
     pub fn with_key(self, key: &str, value: &str) -> Result<Model> {
+        let name = format!("{} (with {key} set)", self.source.name());
+        let edited = self.edited.iter().cloned().chain([key.to_owned()]).unique().collect();
+        let model = self.with_value(&name, key, value.parse().unwrap_or_else(|_| value.into()))?;
+        Ok(Model { edited, ..model })
+    }
+
+    /// With this expression for `board.graph`, and no record of an edit.
+    pub fn holding_graph(self, expression: &str) -> Result<Model> {
+        let name = self.source.name().to_owned();
+        self.with_value(&name, "board.graph", expression.into())
+    }
+
+    fn with_value(self, source_name: &str, key: &str, value: toml_edit::Value) -> Result<Model> {
         let refuse = |why: &dyn std::fmt::Display| Error::input(format!("cannot set `{key}`: {why}"));
         let mut document: toml_edit::DocumentMut = self.text().parse().map_err(|error| refuse(&error))?;
         let (table, name) = match key.split_once('.') {
             Some((table, name)) => (document.entry(table).or_insert(toml_edit::table()), name),
             None => (document.as_item_mut(), key),
         };
-        let value: toml_edit::Value = value.parse().unwrap_or_else(|_| value.into());
         let table = table.as_table_like_mut().ok_or_else(|| refuse(&"that is not a table"))?;
+        // A graph takes the place of the board that was there, and a lattice that of a graph.
+        match key.strip_prefix("board.") {
+            Some(name) if GRAPH_KEYS.contains(&name) => table.clear(),
+            Some("size" | "radius" | "draw") => {
+                for graph_key in GRAPH_KEYS {
+                    table.remove(graph_key);
+                }
+            }
+            _ => {}
+        }
         *table.entry(name).or_insert(toml_edit::Item::None) = toml_edit::value(value);
-        let source = Source::new(&format!("{} (with {key} set)", self.source.name()), &document.to_string());
-        let edited = self.edited.into_iter().chain([key.to_owned()]).unique().collect();
-        Ok(Model { params: self.params, edited, ..Model::from_source(source, self.keys)? })
+        let model = Model::from_source(Source::new(source_name, &document.to_string()), self.keys)?;
+        Ok(Model { params: self.params, edited: self.edited, folder: self.folder, ..model })
     }
 
     /// The model's `title`.

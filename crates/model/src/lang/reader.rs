@@ -6,7 +6,7 @@ use super::document::Item;
 use super::eval::{Evaluator, Formula, IntFunction, Meaning, Scope, Value};
 use super::syntax::Form;
 use super::{Model, keys, show_params};
-use crate::board::{Board, Piece};
+use crate::board::{Board, Cell, Frame, Lattice, Piece};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 
@@ -72,9 +72,24 @@ impl<'a> Reader<'a> {
         for item in document.entries_of("define")? {
             definitions.extend(self.define(item)?);
         }
-        let board = Arc::new(super::board::read(self, document, super::board::lattice(document)?)?);
+        let board = Arc::new(match super::graph_key(document)? {
+            Some(item) => self.graph(item)?,
+            None => super::board::read(self, document, super::board::lattice(document)?)?,
+        });
         self.scope_mut().set_board(board.clone());
         Ok((board, definitions))
+    }
+
+    /// Makes a graph the scope's board, and gives the board with no cells that stands for the lattice.
+    fn graph(&mut self, item: &Item) -> Result<Board> {
+        let graph = self.constant(item, |_, value| value.simple_graph())?;
+        if graph.is_degenerate {
+            let warning =
+                "a ring of the graph is so short that some of its edges coincide or are loops; those are left out";
+            self.warnings.push(warning.to_owned());
+        }
+        self.scope_mut().set_graph(graph);
+        Ok(Board::new(Lattice::Square, Some(Frame::new(Cell::ORIGIN, &[0, 0], [false; 3])?)))
     }
 
     pub fn scope_mut(&mut self) -> &mut Scope {

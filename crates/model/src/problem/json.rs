@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Problem, Rules, no_witnesses};
+use crate::board::Cell;
 use crate::diagnostic::Result;
 use crate::ir::Key;
 use crate::kinds::plane::Pattern;
@@ -13,6 +14,7 @@ impl Problem {
     /// `None` for the witness of a value that needs no board.
     pub fn entries(&self, witness: &Witness) -> Option<Entries> {
         let lattice = self.board.lattice;
+        let listed = |cells: &[Cell]| Entry::Cells(cells.iter().map(|&cell| Key::cell(lattice, cell)).collect());
         match (&self.rules, witness) {
             (Rules::Vars(rules), Witness::Values(values)) => Some(vars::json::entries(&rules.variables, values)),
             (Rules::Threshold(rules), _) => rules.entries(witness),
@@ -23,10 +25,10 @@ impl Problem {
                 Some(Entries::of([("stones", Entry::Array(stones))]))
             }
             (Rules::Walk(_), Witness::Patch { cells, start }) => {
-                let island = Entry::Cells(cells.iter().map(|&cell| Key::cell(lattice, cell)).collect());
                 let start = Entry::Cell(start.map(|cell| Key::cell(lattice, cell)));
-                Some(Entries::of([("island", island), ("start", start)]))
+                Some(Entries::of([("island", listed(cells)), ("start", start)]))
             }
+            (Rules::Shape(_), Witness::Patch { cells, .. }) => Some(Entries::of([("cells", listed(cells))])),
             _ => None,
         }
     }
@@ -38,6 +40,8 @@ impl Problem {
     /// What is read has still to be replayed.
     pub fn read_json(&self, json: &Value) -> Result<Witness> {
         let lattice = self.board.lattice;
+        let cell = |coordinates: Vec<i64>| rows::cell(lattice, &coordinates);
+        let cells = |name| rows::field::<Vec<_>>(json, name)?.into_iter().map(cell).collect::<Result<_>>();
         match &self.rules {
             Rules::Vars(rules) => vars::json::read(&rules.variables, json).map(Witness::Values),
             Rules::Threshold(rules) => rules.read_json(json),
@@ -45,11 +49,10 @@ impl Problem {
             Rules::Puzzle(rules) => puzzle::json::read(rules, json),
             Rules::Stones(_) => rows::read_marks(lattice, json, "stones").map(Witness::Marks),
             Rules::Walk(_) => {
-                let cell = |coordinates: Vec<i64>| rows::cell(lattice, &coordinates);
-                let cells = rows::field::<Vec<_>>(json, "island")?.into_iter().map(cell).collect::<Result<_>>()?;
                 let start = rows::field::<Option<_>>(json, "start")?.map(cell).transpose()?;
-                Ok(Witness::Patch { cells, start })
+                Ok(Witness::Patch { cells: cells("island")?, start })
             }
+            Rules::Shape(_) => Ok(Witness::Patch { cells: cells("cells")?, start: None }),
             Rules::Game(_) => Err(no_witnesses()),
         }
     }

@@ -17,6 +17,7 @@ use crate::ir::{Instance, Sense};
 use crate::kinds::game::Game;
 use crate::kinds::plane::Plane;
 use crate::kinds::puzzle::Puzzle;
+use crate::kinds::shape::Shape;
 use crate::kinds::stones::Stones;
 use crate::kinds::vars::Vars;
 use crate::kinds::vars::uniform::Strip;
@@ -50,6 +51,7 @@ pub enum Rules {
     Stones(Box<Stones>),
     Game(Box<Game>),
     Walk(Walk),
+    Shape(Box<Shape>),
 }
 
 /// What `solve` asks for.
@@ -76,6 +78,7 @@ impl Problem {
         match &self.rules {
             Rules::Vars(vars) => vars.goal.as_ref().map_or(Answer::Solution, |(sense, _)| Answer::Best(*sense)),
             Rules::Plane(plane) => plane.goal.as_ref().map_or(Answer::Solution, |(sense, _)| Answer::Density(*sense)),
+            Rules::Shape(shape) => shape.goal.as_ref().map_or(Answer::Solution, |(sense, _)| Answer::Best(*sense)),
             Rules::Threshold(rules) => Answer::Best(rules.sense()),
             Rules::Stones(_) => Answer::Best(Sense::Maximize),
             Rules::Puzzle(puzzle) if puzzle.finish.is_some() => Answer::Best(Sense::Minimize),
@@ -193,6 +196,11 @@ impl Problem {
 
     pub fn game(&self) -> &Game {
         let Rules::Game(rules) = &self.rules else { panic!("the problem is of another kind") };
+        rules
+    }
+
+    pub fn shape(&self) -> &Shape {
+        let Rules::Shape(rules) = &self.rules else { panic!("the problem is of another kind") };
         rules
     }
 

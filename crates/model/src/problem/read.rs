@@ -12,11 +12,12 @@ use crate::diagnostic::{Cause, Result, Source};
 use crate::kinds::game::{self, Game};
 use crate::kinds::plane::Plane;
 use crate::kinds::puzzle::{self, Puzzle};
+use crate::kinds::shape::{self, Shape};
 use crate::kinds::stones::{self, Stones};
 use crate::kinds::vars::{self, Vars};
 use crate::kinds::walk::{self, Walk};
 use crate::lang::keys::{self, Key};
-use crate::lang::{Item, Model, Reader};
+use crate::lang::{Item, Model, Reader, graph_key};
 
 /// How a kind of problem is recognised and read.
 struct Kind {
@@ -26,6 +27,8 @@ struct Kind {
     keys: &'static [Key],
     /// The names that its keys bind.
     reserved: &'static [&'static str],
+    /// Whether its board may be a graph.
+    takes_graphs: bool,
     /// Is given the posing table. It has the reader read the board when it is ready for that.
     read: fn(&mut Reader, &Item) -> Result<Posed>,
 }
@@ -33,12 +36,25 @@ struct Kind {
 type Posed = (Arc<Board>, Rules);
 
 /// A puzzle has variables too, so it is looked for first.
-const KINDS: [Kind; 5] = [
-    Kind { tables: &["stones"], keys: stones::KEYS, reserved: &["k", "total", "touching"], read: read_stones },
-    Kind { tables: &["game"], keys: game::KEYS, reserved: &["index", "x", "value"], read: read_game },
-    Kind { tables: &["walk"], keys: walk::KEYS, reserved: &[], read: read_walk },
-    Kind { tables: &["puzzle"], keys: puzzle::KEYS, reserved: &[], read: read_puzzle },
-    Kind { tables: &["vars", "scalars"], keys: vars::KEYS, reserved: &[], read: read_vars },
+const KINDS: [Kind; 6] = [
+    Kind {
+        tables: &["stones"],
+        keys: stones::KEYS,
+        reserved: &["k", "total", "touching"],
+        takes_graphs: false,
+        read: read_stones,
+    },
+    Kind {
+        tables: &["game"],
+        keys: game::KEYS,
+        reserved: &["index", "x", "value"],
+        takes_graphs: false,
+        read: read_game,
+    },
+    Kind { tables: &["walk"], keys: walk::KEYS, reserved: &[], takes_graphs: false, read: read_walk },
+    Kind { tables: &["puzzle"], keys: puzzle::KEYS, reserved: &[], takes_graphs: true, read: read_puzzle },
+    Kind { tables: &["vars", "scalars"], keys: vars::KEYS, reserved: &[], takes_graphs: true, read: read_vars },
+    Kind { tables: &["shape"], keys: shape::KEYS, reserved: shape::RESERVED, takes_graphs: false, read: read_shape },
 ];
 
 /// Every key that a model may have.
@@ -59,6 +75,11 @@ impl Problem {
         let is_foreign = |item: &&Item| keys::SHARED.iter().chain(kind.keys).all(|key| key.name != item.name);
         if let Some(other) = document.entries()?.iter().find(is_foreign) {
             return Err(other.error(format!("a model poses one problem, and this one has [{}]", table.name)));
+        }
+        if let Some(graph) = graph_key(document)?.filter(|_| !kind.takes_graphs) {
+            return Err(
+                graph.error(format!("[{}] needs a lattice; only a model with variables takes a graph", table.name))
+            );
         }
         let mut reader = Reader::new(model, kind.reserved, budget)?;
         let (board, rules) = (kind.read)(&mut reader, table)?;
@@ -99,6 +120,11 @@ fn read_walk(reader: &mut Reader, table: &Item) -> Result<Posed> {
     let board = reader.board()?;
     let walk = Walk::read(reader, table, &board)?;
     Ok((board, Rules::Walk(walk)))
+}
+
+fn read_shape(reader: &mut Reader, table: &Item) -> Result<Posed> {
+    let (board, shape) = Shape::read(reader, table)?;
+    Ok((board, Rules::Shape(Box::new(shape))))
 }
 
 fn read_puzzle(reader: &mut Reader, table: &Item) -> Result<Posed> {

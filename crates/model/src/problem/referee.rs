@@ -5,7 +5,7 @@ use dashu_ratio::RBig;
 use super::{Problem, Rules, no_witnesses};
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
-use crate::kinds::{plane, puzzle, stones, vars, walk};
+use crate::kinds::{plane, puzzle, shape, stones, vars, walk};
 use crate::sorting::Arrange;
 use crate::witness::Witness;
 
@@ -65,6 +65,12 @@ impl Problem {
                     return Err(Error::wrong("this is not an island"));
                 };
                 walk::referee::replay(&self.board, rules, cells, start, budget).map(Some)
+            }
+            Rules::Shape(rules) => {
+                let Witness::Patch { cells, start: None } = witness else {
+                    return Err(Error::wrong("this is not a shape"));
+                };
+                Ok(shape::referee::replay(&self.scope, rules, cells, budget)?.map(RBig::from))
             }
             Rules::Game(_) => Err(no_witnesses()),
         }

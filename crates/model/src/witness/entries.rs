@@ -20,7 +20,7 @@ pub enum Entry {
     Array(Array),
     /// A walk's `start`, which an empty island does not have.
     Cell(Option<Key>),
-    /// A walk's `island`, or the `periods` of a pattern on the whole plane.
+    /// A shape's `cells`, a walk's `island`, or the `periods` of a pattern on the whole plane.
     Cells(Vec<Key>),
     /// A puzzle's `start`.
     Position(Entries),

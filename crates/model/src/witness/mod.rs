@@ -15,7 +15,7 @@ pub enum Witness {
     Marks(Vec<(i64, Cell)>),
     /// Numbers whose meaning the kind knows, such as the value in each slot.
     Values(Vec<i64>),
-    /// Cells, with one of them singled out unless there are none.
+    /// A shape, or a walk's island with its start.
     Patch { cells: Vec<Cell>, start: Option<Cell> },
 }
 

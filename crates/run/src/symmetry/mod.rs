@@ -1,7 +1,6 @@
 //! Finding an instance's symmetries, and choosing which to break. No certificate trusts any of this.
 
 mod clique;
-mod coloured;
 mod detection;
 mod drawing;
 mod members;
@@ -15,7 +14,6 @@ use quadrille_model::chain::Chain;
 use quadrille_model::diagnostic::{Result, optional};
 use quadrille_model::ir::{Breaking, Instance, Mapping, Points};
 
-pub use coloured::{Automorphisms, ColouredGraph, Fingerprint};
 pub use detection::{Found, detect};
 use members::DEPTH;
 

@@ -64,7 +64,10 @@ pub fn write(variables: &Variables, array: &Variable, values: &[i64]) -> String 
     let board = &*variables.board;
     let keys = keys(array);
     let row = |values: &[i64]| format!("[{}]", values.iter().format(", "));
+    // On a graph, the names of vertices say more than their places in a list.
+    let is_numbered = keys.iter().zip(0..).all(|(key, place)| key.int() == Some(place));
     let drawings = match shape(variables, array) {
+        _ if variables.on_graph.is_some() && (array.is_flag() || !is_numbered) => Vec::new(),
         Shape::Links(links) => {
             [lines::draw(board, &links, values), lines::tour(board, &links, values)].into_iter().flatten().collect()
         }

@@ -2,5 +2,6 @@
 
 mod arrays;
 mod lines;
+mod on_graph;
 pub mod picture;
 pub mod text;

@@ -8,7 +8,7 @@ use quadrille_model::ir::{Index, Variable, Variables};
 use quadrille_model::limits;
 
 use super::arrays::{self, Shape as Indices};
-use super::lines;
+use super::{lines, on_graph};
 use crate::{
     Colour, INK, Layout, PALE_TO_DEEP, PAPER, PIECES, RULING, Scene, Shape, TILES, background, blend, text_width,
 };
@@ -85,6 +85,11 @@ fn outline(layout: &Layout, domain: &[Cell]) -> Vec<Shape> {
 
 fn array_panel(variables: &Variables, array: &Variable, values: &[i64], domain: &[Cell]) -> Result<Scene> {
     let board = &*variables.board;
+    if let Some(vertices) = &variables.on_graph
+        && let Some(panel) = on_graph::draw(vertices, array, values)?
+    {
+        return Ok(panel);
+    }
     let indices = arrays::shape(variables, array);
     if matches!(indices, Indices::List | Indices::Table(_) | Indices::Other) {
         return table(array, values);

@@ -41,6 +41,8 @@ fn refuse_finite_keys(document: &Item) -> Result<()> {
         (document.get("symmetries"), "the symmetries of local rules are found without it"),
         (inner("goal", "first_feasible"), "sweep the parameter instead, as in `-p k=1..9`"),
         (inner("goal", "first_infeasible"), "sweep the parameter instead, as in `-p k=1..9`"),
+        (inner("goal", "minimal"), "say in a constraint that each chosen cell is needed"),
+        (inner("goal", "maximal"), "say in a constraint that each other cell is blocked"),
         (inner("board", "where"), "take coordinates `%` a constant in the rules instead"),
     ];
     for (item, why) in refusals {

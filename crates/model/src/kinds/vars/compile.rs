@@ -43,6 +43,10 @@ fn compile(rules: &Vars, scope: &Scope, by: Option<&str>, budget: &Budget) -> Re
     for (name, formula) in &rules.constraints {
         roots.push(root(&mut evaluator, scope, name, formula)?);
     }
+    let constraints: Vec<Bit> = roots.iter().map(|root| root.bit).collect();
+    for flips in &rules.flips {
+        roots.push(flips.root(&mut evaluator.graph, &variables, &constraints, budget)?);
+    }
     let mut score = None;
     if let Some((sense, goal)) = &rules.goal {
         let value = evaluator.run(goal, &[], |_, value| value.linear())?;
@@ -63,11 +67,7 @@ fn compile(rules: &Vars, scope: &Scope, by: Option<&str>, budget: &Budget) -> Re
 
 /// The expression is no part of the model's file, so its errors have no place there.
 fn compile_by(text: &str, scope: &Scope, evaluator: &mut Evaluator) -> Result<By> {
-    let label = format!("`--by {text}`");
-    let expr = crate::lang::syntax::parse(text, &|_| 0..0).map_err(|error| error.context(&label));
-    let formula = expr.and_then(|expr| scope.bind(label, expr, &[]));
-    let value =
-        formula.and_then(|formula| evaluator.run(&formula, &[], |_, value| value.linear())).map_err(Error::unplaced)?;
+    let value = evaluator.run(&scope.bind_by(text)?, &[], |_, value| value.linear()).map_err(Error::unplaced)?;
     let exists = evaluator.take_requirements();
     let below = evaluator.graph.bounds(&value).0 - 1;
     let missing = (exists != Bit::TRUE).then(|| i64::try_from(below).map_err(|_| Error::overflow())).transpose()?;

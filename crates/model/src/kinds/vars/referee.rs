@@ -38,6 +38,9 @@ pub fn replay(scope: &Scope, rules: &Vars, values: &[i64], budget: &Budget) -> R
             return Err(scope.origin(rule).blame(Error::wrong(format!("broken{}", evaluator.explain(rule)?))));
         }
     }
+    for flips in &rules.flips {
+        flips.check(scope, rules, values, budget)?;
+    }
     let goal = rules.goal.as_ref().map(|(_, goal)| evaluator.run(goal, &[], |_, value| value.int()));
     goal.transpose()
 }

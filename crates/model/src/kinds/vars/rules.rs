@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::flips::{self, FLIP_KEYS, Flips};
 use super::{generators, symmetry, variables};
 use crate::diagnostic::Result;
 use crate::ir::{Breaking, Declared, Instance, Sense, Variables};
@@ -27,9 +28,11 @@ pub const KEYS: &[Key] = &[
     SYMMETRIES,
 ];
 
-const GOAL: &[Key] = &[
+pub const GOAL: &[Key] = &[
     key("maximize", Expression, "A number to make large."),
     key("minimize", Expression, "A number to make small."),
+    key("minimal", Text, "A Boolean array in which no single true variable can be made false."),
+    key("maximal", Text, "A Boolean array in which no single false variable can be made true."),
     key("first_infeasible", Text, "A parameter to raise from its default until there is no solution."),
     key("first_feasible", Text, "A parameter to raise from its default until there is a solution."),
     key("monotone", Flag, "Assumes that there is only one threshold, so that only the values beside it are checked."),
@@ -40,6 +43,8 @@ pub struct Vars {
     /// Each under its name.
     pub constraints: Vec<(String, Formula)>,
     pub goal: Option<(Sense, Formula)>,
+    /// From `minimal` and `maximal`.
+    pub flips: Vec<Flips>,
     pub declared: Declared,
     pub(super) instance: OnceLock<Instance>,
     /// If not, the instance is all there is to replay.
@@ -60,6 +65,7 @@ impl Vars {
         let generators = generators::read(reader, &variables)?.into();
         let declared = Declared { reads_clues: reader.scope.reads_clues(), generators, ..declared.unwrap_or_default() };
         Ok(Vars {
+            flips: flips::read(reader, &variables)?,
             variables,
             constraints,
             goal,
@@ -77,6 +83,7 @@ impl Vars {
             variables: instance.variables.clone(),
             constraints: Vec::new(),
             goal: goal.filter(|_| instance.score.is_some()).map(|goal| (Sense::Maximize, goal.clone())),
+            flips: Vec::new(),
             declared: Declared::default(),
             instance: instance.into(),
             has_formulas: false,
@@ -98,7 +105,8 @@ pub fn read_constraints(reader: &Reader) -> Result<Vec<(String, Formula)>> {
 
 pub fn read_goal(reader: &Reader) -> Result<Option<(Sense, Formula)>> {
     let entries = reader.model.document.entries_of("goal")?;
-    let (monotone, aims): (Vec<_>, Vec<_>) = entries.iter().partition(|item| item.name == "monotone");
+    let entries = entries.iter().filter(|item| FLIP_KEYS.iter().all(|key| key.0 != item.name));
+    let (monotone, aims): (Vec<_>, Vec<_>) = entries.partition(|item| item.name == "monotone");
     if let Some(item) = monotone.first().filter(|_| !aims.iter().any(|aim| aim.name.starts_with("first_"))) {
         return Err(item.error("this goes beside `first_infeasible` or `first_feasible`"));
     }

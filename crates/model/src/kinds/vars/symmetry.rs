@@ -15,8 +15,10 @@ pub const KEYS: &[Key] = &[
     key("translate", Flag, "Shifted copies of a pattern are the same."),
     key("values", List, "Arrays whose values may be permuted."),
     key("indices", Expression, "Things that may be permuted inside every index."),
-    key("group", OneOf(&["all", "turns", "shifts"]), "The motions of the board that count."),
+    GROUP,
 ];
+
+pub const GROUP: Key = key("group", OneOf(&["all", "turns", "shifts"]), "The motions of the board that count.");
 
 fn place(item: &Item, variables: &[Variable]) -> Result<usize> {
     let name = item.text()?;
@@ -54,5 +56,12 @@ pub fn read(reader: &Reader, table: &Item, variables: &Variables) -> Result<Decl
         variables.index_generators(&declared.indices).map_err(leaves)?;
     }
     declared.freedom = table.get("group").map_or(Ok(Freedom::All), |item| item.choice("group", &Freedom::NAMED))?;
+    if variables.on_graph.is_some() && declared.translate {
+        return Err(table.require("translate")?.error("a graph has no shifts"));
+    }
+    if variables.on_graph.is_some() && declared.freedom == Freedom::Turns {
+        let advice = "a graph has no turns; write \"all\" for its automorphisms, or \"shifts\" for none of them";
+        return Err(table.require("group")?.error(advice));
+    }
     Ok(declared)
 }

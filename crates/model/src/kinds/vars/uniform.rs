@@ -58,7 +58,8 @@ impl Strip<'_> {
                 evaluator.lay_in_lanes(period / lanes);
             }
             let Err(error) = self.read(&mut evaluator, &parameters) else {
-                forms.push(evaluator.into_form());
+                let flips = self.rules.flips.iter().map(|flips| (flips.array, flips.from)).collect();
+                forms.push(Form { flips, ..evaluator.into_form() });
                 continue;
             };
             let longer = evaluator.wants_longer_blocks().map(|factor| period.saturating_mul(factor));
@@ -102,6 +103,10 @@ impl Strip<'_> {
         evaluator.run(goal, &[], |evaluator, value| {
             evaluator.set_score(&value, sense.sign())?;
             let has_value = evaluator.take_requirements();
+            // A sweep does not tell this rule from the constraints, which alone decide whether a flip is possible.
+            if has_value != Bit::TRUE && !self.rules.flips.is_empty() {
+                return Err(Error::input("beside `minimal` or `maximal`, the goal must have a value on every board"));
+            }
             evaluator.add_rule(has_value)
         })
     }
@@ -110,6 +115,10 @@ impl Strip<'_> {
         let Some(table) = document.get("board") else { return Ok(()) };
         if let Some(other) = table.get("radius").or(table.get("draw")) {
             return Err(other.error("a strip is given by its `size`"));
+        }
+        if let Some(graph) = table.get("graph") {
+            return evaluator
+                .run(&bound(self.scope, graph, graph.expr()?)?, &[], |evaluator, graph| evaluator.set_graph(&graph));
         }
         let Some(size) = table.get("size") else { return Ok(()) };
         let axes = &AXES[..self.rules.variables.board.lattice.dimension()];

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Error, Result};
-use crate::ir::{Index, Keys, Variable, Variables};
-use crate::lang::eval::{Evaluator, Meaning, Value};
+use crate::budget::Budget;
+use crate::diagnostic::{Error, Result, optional};
+use crate::ir::{Index, Keys, SimpleGraph, Variable, Variables, Vertices};
+use crate::lang::eval::{Evaluator, Formula, Meaning, Value};
 use crate::lang::syntax::{self, Expr, Form};
 use crate::lang::{Item, Reader};
 use crate::limits;
@@ -34,10 +35,14 @@ pub fn read_set(reader: &Reader, item: &Item, set: Expr) -> Result<Keys> {
     if formula.uses_variables {
         return Err(item.blame(Error::input("a set of indices cannot depend on variables").at(&formula.expr.span)));
     }
-    Evaluator::new(&reader.scope, reader.budget).run(&formula, &[], |evaluator, list| {
+    keys_of(&mut Evaluator::new(&reader.scope, reader.budget), &formula, reader.budget)
+}
+
+fn keys_of(evaluator: &mut Evaluator, set: &Formula, budget: &Budget) -> Result<Keys> {
+    evaluator.run(set, &[], |evaluator, list| {
         let mut keys = Keys::default();
         for (value, place) in evaluator.items(&list)?.iter().zip(0..) {
-            reader.budget.check_at(place)?;
+            budget.check_at(place)?;
             if !keys.insert(Value::key(value)?) {
                 return Err(Error::input(format!("the index {} is repeated", value.key()?)));
             }
@@ -74,10 +79,15 @@ pub fn read(reader: &mut Reader, document: &Item) -> Result<Variables> {
     let mut list = Vec::new();
     let mut first = 0;
     let mut literals = 0;
+    let graph = reader.scope.graph().cloned();
+    let mut sets = Vec::new();
     for (item, set, mut variable) in declared {
-        if let Some(set) = set {
-            variable.index = Index::Keys(Arc::new(read_set(reader, item, set)?));
+        if let Some(set) = &set {
+            variable.index = Index::Keys(Arc::new(read_set(reader, item, set.clone())?));
+        } else if let (Some(graph), Index::Cells) = (&graph, &variable.index) {
+            variable.index = Index::Keys(Arc::new(graph.vertices.clone()));
         }
+        sets.push(set);
         (variable.low, variable.high) = read_range(reader, item)?;
         let slots = match &variable.index {
             Index::Scalar => 1,
@@ -97,7 +107,43 @@ pub fn read(reader: &mut Reader, document: &Item) -> Result<Variables> {
         reader.scope_mut().complete(variable.clone());
         list.push(variable);
     }
-    Ok(Variables::new(board, list))
+    let mut variables = Variables::new(board, list);
+    if let Some(graph) = graph {
+        variables.on_graph = Some(Box::new(find_vertices(reader, graph, &variables, sets)?));
+    }
+    Ok(variables)
+}
+
+/// `sets` has the set of each array that is not over the cells.
+fn find_vertices(
+    reader: &Reader,
+    graph: Arc<SimpleGraph>,
+    variables: &Variables,
+    sets: Vec<Option<Expr>>,
+) -> Result<Vertices> {
+    let marked = Arc::new(graph.marked());
+    let mut list = variables.list.clone();
+    let mut opaque = None;
+    for (variable, set) in list.iter_mut().zip(sets).filter(|own| own.0.index != Index::Scalar) {
+        let keys = match set {
+            None => Some(marked.vertices.clone()),
+            Some(set) => {
+                let mut evaluator = Evaluator::new(&reader.scope, reader.budget);
+                evaluator.set_simple_graph(marked.clone());
+                optional(keys_of(&mut evaluator, &reader.scope.bind("", set, &[])?, reader.budget))?
+            }
+        };
+        match keys.filter(|keys| keys.len() == variable.slots.len()) {
+            Some(keys) => variable.index = Index::Keys(Arc::new(keys)),
+            None => opaque = Some(variable.name.clone()),
+        }
+    }
+    Ok(Vertices {
+        graph,
+        marks: marked.vertices.clone(),
+        marked: Variables::new(variables.board.clone(), list),
+        opaque,
+    })
 }
 
 /// The two ends of a range, or `None` for "bool".

@@ -1,21 +1,19 @@
 //! The built-in names that read the board.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::value::Lazy;
-use super::{Evaluator, Value};
+use super::{Evaluator, Pieces, Value};
 use crate::board::{Board, Cell, Freedom, Piece};
 use crate::diagnostic::{Cause, Error, Result, unknown};
-use crate::ir::Bit;
 
 #[derive(Default)]
 pub struct BoardCache {
     cells: Option<Arc<[Value]>>,
-    pieces: FxHashMap<Arc<str>, Arc<Piece>>,
+    pub pieces: Pieces,
     lines: FxHashMap<Arc<str>, Value>,
     links: FxHashMap<Arc<str>, Value>,
     polyforms: FxHashMap<usize, Value>,
@@ -33,7 +31,7 @@ impl<'a> Evaluator<'a> {
         if self.strip.is_some() {
             return Err(Error::input("this reads a board of one length"));
         }
-        self.scope.board()
+        self.subject.and_then(|subject| subject.board).map_or_else(|| self.scope.board(), Ok)
     }
 
     pub(super) fn cells(&mut self) -> Result<Arc<[Value]>> {
@@ -218,28 +216,14 @@ impl<'a> Evaluator<'a> {
         Ok(self.cache.placements[&key].clone())
     }
 
-    pub(super) fn connected(&mut self, cells: &Value, piece: &Value) -> Result<Bit> {
-        let board = self.board()?;
+    /// `around`: the cells that the piece reaches on the whole lattice.
+    pub(super) fn around(&mut self, from: &Value, piece: &Value) -> Result<Value> {
+        let lattice = self.board()?.lattice;
         let piece = self.named_piece(piece)?;
-        board.listing()?;
-        let mut guards: BTreeMap<Cell, Bit> = BTreeMap::new();
-        for (guard, cell) in self.guarded_items(cells)? {
-            let present = guards.entry(self.board_cell(&cell)?).or_insert(Bit::FALSE);
-            *present = self.graph.or([*present, guard]);
+        if piece.repeats() {
+            return Err(Error::input("a repeated step has no end on the whole lattice"));
         }
-        let (cells, present): (Vec<Cell>, Vec<Bit>) = guards.into_iter().unzip();
-        let mut edges = Vec::new();
-        for (from, &cell) in cells.iter().enumerate() {
-            let moves = board.moves(cell, &piece);
-            self.meter.hold(moves.len())?;
-            self.spend(1)?;
-            edges.extend(moves.iter().filter_map(|to| cells.binary_search(to).ok()).map(|to| (from as u32, to as u32)));
-        }
-        if present.iter().any(|&guard| guard != Bit::TRUE) {
-            return Ok(self.graph.connected(&present, &edges));
-        }
-        let mut groups = crate::groups::Groups::new(cells.len());
-        let merges = edges.iter().filter(|&&(a, b)| groups.join(a as usize, b as usize)).count();
-        Ok(Bit::constant(cells.len() - merges <= 1))
+        self.meter.hold(piece.degree())?;
+        Ok(Value::List(piece.targets(from.to_cell(lattice)?).map(|cell| Value::cell(lattice, cell)).collect()))
     }
 }

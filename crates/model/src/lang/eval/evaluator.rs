@@ -5,9 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::board_functions::BoardCache;
+use super::graphs::GraphBoard;
 use super::loops::Meter;
 use super::plane::Plane;
 use super::sets::Members;
+use super::shapes::Subject;
 use super::strip::Strip;
 use super::{Formula, Meaning, Scope, Value};
 use crate::budget::Budget;
@@ -37,6 +39,12 @@ pub struct Evaluator<'a> {
     pub(super) strip: Option<Box<Strip>>,
     /// Set if the board is the whole plane.
     pub(super) plane: Option<Box<Plane>>,
+    /// Set if the board is a graph.
+    pub(super) graph_board: Option<GraphBoard>,
+    /// Set if the board is a shape.
+    pub(super) subject: Option<Subject<'a>>,
+    /// Whether the board is another than the scope's, so that what the scope knows of a definition may not hold.
+    pub(super) has_own_board: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -56,6 +64,9 @@ impl<'a> Evaluator<'a> {
             meter: Meter::default(),
             strip: None,
             plane: None,
+            graph_board: scope.graph().cloned().map(GraphBoard::listed),
+            subject: None,
+            has_own_board: false,
         }
     }
 
@@ -232,6 +243,8 @@ impl<'a> Evaluator<'a> {
         };
         match self.scope.meaning(global) {
             Meaning::Parameter(value) => Ok(self.parameter_on_strip(&name.text).unwrap_or(Value::Int(*value))),
+            Meaning::Measure(measure) => self.measure(*measure),
+            Meaning::Cells if self.graph_board.is_some() => self.vertices(),
             Meaning::Cells if self.strip.is_some() => self.cells_on_strip(),
             Meaning::Cells if self.plane.is_some() => self.cells_on_plane(),
             Meaning::Cells => self.cells().map(Value::List),
@@ -242,7 +255,10 @@ impl<'a> Evaluator<'a> {
             Meaning::Variable(variable) => self.slot(variable.slots.start),
             // What is known of a definition is its value on one finite board.
             Meaning::Definition(formula, _)
-                if formula.uses_variables || self.strip.is_some() || self.plane.is_some() =>
+                if formula.uses_variables
+                    || self.strip.is_some()
+                    || self.plane.is_some()
+                    || (self.has_own_board && !formula.of_board.is_empty()) =>
             {
                 self.definition(global, formula)
             }

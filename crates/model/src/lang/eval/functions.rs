@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::graphs::Maker;
 use super::loops::GO_ON;
 use super::value::Range;
 use super::{Evaluator, Value, integers};
@@ -52,11 +53,14 @@ pub enum Builtin {
     Comb,
     Tuple,
     List,
+    Components,
+    Around,
+    Graph(Maker),
 }
 
 impl Builtin {
     /// Each name, with the least and greatest number of arguments.
-    pub const ALL: [(&str, Builtin, usize, usize); 37] = [
+    pub const ALL: [(&str, Builtin, usize, usize); 56] = [
         ("abs", Builtin::Abs, 1, 1),
         ("min", Builtin::Min, 1, usize::MAX),
         ("max", Builtin::Max, 1, usize::MAX),
@@ -94,11 +98,36 @@ impl Builtin {
         ("comb", Builtin::Comb, 2, 2),
         ("tuple", Builtin::Tuple, 0, 1),
         ("list", Builtin::List, 0, 1),
+        ("components", Builtin::Components, 2, 2),
+        ("around", Builtin::Around, 2, 2),
+        ("graph", Builtin::Graph(Maker::Graph), 2, 2),
+        ("path_graph", Builtin::Graph(Maker::Path), 1, 1),
+        ("cycle_graph", Builtin::Graph(Maker::Cycle), 1, 1),
+        ("complete_graph", Builtin::Graph(Maker::Complete), 1, 1),
+        ("complete_bipartite", Builtin::Graph(Maker::CompleteBipartite), 2, 2),
+        ("wheel", Builtin::Graph(Maker::Wheel), 1, 1),
+        ("hypercube", Builtin::Graph(Maker::Hypercube), 1, 1),
+        ("prism", Builtin::Graph(Maker::Prism), 1, 1),
+        ("antiprism", Builtin::Graph(Maker::Antiprism), 1, 1),
+        ("moebius_ladder", Builtin::Graph(Maker::MoebiusLadder), 1, 1),
+        ("petersen", Builtin::Graph(Maker::Petersen), 2, 2),
+        ("circulant", Builtin::Graph(Maker::Circulant), 2, 2),
+        ("kneser", Builtin::Graph(Maker::Kneser), 2, 2),
+        ("cartesian", Builtin::Graph(Maker::Cartesian), 2, 2),
+        ("strong", Builtin::Graph(Maker::Strong), 2, 2),
+        ("complement", Builtin::Graph(Maker::Complement), 1, 1),
+        ("line_graph", Builtin::Graph(Maker::LineGraph), 1, 1),
     ];
 
     /// A model's own names hide all but the first built-ins, so that a new one breaks no model.
     pub fn can_be_hidden(self) -> bool {
         self > Builtin::Connected
+    }
+
+    /// Whether its value may depend on the board.
+    pub fn reads_board(self) -> bool {
+        use Builtin::{Components, Connected, Lines, Links, Moves, Placements, Rays};
+        matches!(self, Moves | Rays | Lines | Links | Placements | Connected | Components)
     }
 
     pub fn arity(self) -> (usize, usize) {
@@ -139,7 +168,12 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    fn apply(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn apply(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Value> {
+        if self.graph_board.is_some()
+            && let Some(value) = self.apply_on_graph(builtin, arguments)?
+        {
+            return Ok(value);
+        }
         if self.strip.is_some()
             && let Some(value) = self.apply_on_strip(builtin, arguments)?
         {
@@ -199,6 +233,9 @@ impl Evaluator<'_> {
                 piece @ Value::Text(_) => self.connected(&arguments[0], piece).map(Value::from),
                 links => self.connected_by(&arguments[0], links).map(Value::from),
             },
+            Builtin::Components => self.components(&arguments[0], &arguments[1]),
+            Builtin::Around => self.around(&arguments[0], &arguments[1]),
+            Builtin::Graph(maker) => self.make_graph(maker, arguments),
             Builtin::Links => self.links(&arguments[0]),
             Builtin::Link => self.link(&arguments[0], &arguments[1]),
             Builtin::Cycle => self.follows(ir::Rule::Cycle, &arguments[0]).map(Value::from),

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Value};
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Bit, Key, Keys, Rule};
+use crate::ir::{Bit, Key, Keys, Rule, Web};
 use crate::sorting::Arrange;
 
 type Links = Vec<(u32, u32, Bit)>;
@@ -59,6 +59,12 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn connected_by(&mut self, members: &Value, links: &Value) -> Result<Bit> {
+        let web = self.web_of_members(members, links)?;
+        Ok(self.graph.web(&web))
+    }
+
+    /// A link counts only where both of its ends are members.
+    pub(super) fn web_of_members(&mut self, members: &Value, links: &Value) -> Result<Web> {
         let mut nodes = Keys::default();
         let mut present = Vec::new();
         for (guard, member) in self.guarded_items(members)? {
@@ -71,7 +77,6 @@ impl Evaluator<'_> {
         for (a, b, bit) in links.iter_mut() {
             *bit = self.graph.and([*bit, present[*a as usize], present[*b as usize]]);
         }
-        let web = self.graph.simple_web(Rule::Connected, present, &links);
-        Ok(self.graph.web(&web))
+        Ok(self.graph.simple_web(Rule::Connected, present, &links))
     }
 }

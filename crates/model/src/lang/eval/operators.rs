@@ -21,7 +21,7 @@ impl Evaluator<'_> {
             Value::Guarded(items) => self.graph.or(items.iter().map(|item| item.0)),
             Value::Growing(_) | Value::Extreme(_) => !self.equal(value, &Value::Int(0))?,
             Value::Long(list) => self.long_truth(list)?,
-            Value::Runs(_) | Value::Grid(_) | Value::Given | Value::Planar(_) => {
+            Value::Runs(_) | Value::Grid(_) | Value::Given | Value::Graph(_) | Value::Planar(_) => {
                 return Err(value.is_not("a condition"));
             }
         })
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
 
     /// The items of two tuples, or of two lists.
     fn paired(&mut self, a: &Value, b: &Value) -> Result<Option<[Arc<[Value]>; 2]>> {
-        use Value::{Given, Grid, Guarded, Lazy, List, Tuple};
+        use Value::{Given, Graph, Grid, Guarded, Lazy, List, Tuple};
         match (a, b) {
             (Tuple(_), Tuple(_)) | (List(_) | Lazy(_), List(_) | Lazy(_)) => {
                 self.step()?;
@@ -137,7 +137,8 @@ impl Evaluator<'_> {
                 self.spend(pair[0].len().min(pair[1].len()))?;
                 Ok(Some(pair))
             }
-            (odd @ (Guarded(_) | Grid(_) | Given), _) | (_, odd @ (Guarded(_) | Grid(_) | Given)) => {
+            (odd @ (Guarded(_) | Grid(_) | Given | Graph(_)), _)
+            | (_, odd @ (Guarded(_) | Grid(_) | Given | Graph(_))) => {
                 Err(Error::input(format!("cannot compare {}", odd.describe())))
             }
             _ => Ok(None),

@@ -77,6 +77,9 @@ impl Evaluator<'_> {
             if formula.uses_variables {
                 return Err(Error::input("a piece cannot depend on variables"));
             }
+            if self.subject.is_some() && !formula.of_board.is_empty() {
+                return Err(Error::input("a piece cannot depend on the shape"));
+            }
             *coordinate = match self.enter(&formula, [])?.int()? {
                 value if value.unsigned_abs() <= limits::VECTOR as u64 => value as i32,
                 _ => return Err(Error::too_large("the vector", limits::VECTOR, "cells along an axis")),

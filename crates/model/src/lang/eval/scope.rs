@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 
 use super::Value;
 use super::functions::Builtin;
-use crate::board::Board;
+use crate::board::{Board, Measure, Reads};
 use crate::diagnostic::{Error, Origin, Result, Source, Span, unknown};
-use crate::ir::Variable;
+use crate::ir::{SimpleGraph, Variable};
 use crate::lang::syntax::{Binding, Clause, Expr, Form, Name, Pattern, is_name};
 use crate::limits;
 
@@ -25,6 +25,8 @@ pub struct Formula {
     pub(super) locals: usize,
     depth: usize,
     pub uses_variables: bool,
+    /// What it reads of the board.
+    pub of_board: Reads,
     /// The arguments that it reads.
     pub reads: BTreeSet<usize>,
 }
@@ -35,6 +37,7 @@ pub enum Meaning {
     Cells,
     Clues,
     Given,
+    Measure(Measure),
     Parameter(i64),
     Variable(Variable),
     /// A named value, kept once known if it uses no variables.
@@ -49,6 +52,7 @@ pub struct Scope {
     /// Names that the problem's own keys bind, such as `k`.
     reserved: Vec<&'static str>,
     board: OnceLock<Arc<Board>>,
+    graph: Option<Arc<SimpleGraph>>,
     reads_clues: AtomicBool,
 }
 
@@ -57,7 +61,7 @@ impl Scope {
         let builtins = Builtin::ALL.iter().map(|&(name, builtin, ..)| (name, Meaning::Builtin(builtin)));
         let globals = builtins.chain([("cells", Meaning::Cells), ("given", Meaning::Given), ("clues", Meaning::Clues)]);
         let globals = globals.map(|(name, meaning)| (name.to_owned(), meaning)).collect();
-        Scope { source, globals, reserved, board: OnceLock::new(), reads_clues: AtomicBool::new(false) }
+        Scope { source, globals, reserved, board: OnceLock::new(), graph: None, reads_clues: AtomicBool::new(false) }
     }
 
     pub fn declare(&mut self, name: &str, span: &Span, meaning: Meaning) -> Result<()> {
@@ -70,7 +74,9 @@ impl Scope {
         }
         let objection = match self.globals.get(name) {
             _ if !is_name(name) => "is not a name: use letters, digits and `_`, and no keyword",
-            Some(Meaning::Builtin(_) | Meaning::Cells | Meaning::Given) => "is a built-in name; choose another",
+            Some(Meaning::Builtin(_) | Meaning::Cells | Meaning::Given | Meaning::Measure(_)) => {
+                "is a built-in name; choose another"
+            }
             Some(_) => "is already the name of a parameter, definition or variable",
             None if self.reserved.contains(&name) => "is a built-in name of this problem; choose another",
             None => {
@@ -90,6 +96,20 @@ impl Scope {
         self.board = board.into();
     }
 
+    /// Makes a graph the board. The lattice's board then has no cells.
+    pub fn set_graph(&mut self, graph: Arc<SimpleGraph>) {
+        self.graph = Some(graph);
+    }
+
+    pub fn graph(&self) -> Option<&Arc<SimpleGraph>> {
+        self.graph.as_ref()
+    }
+
+    /// Makes the measures of a shape known. No name of the model's may have been declared as one of them.
+    pub fn declare_measures(&mut self) {
+        self.globals.extend(Measure::ALL.map(|measure| (measure.name().to_owned(), Meaning::Measure(measure))));
+    }
+
     pub fn board(&self) -> Result<&Board> {
         self.board.get().map(Arc::as_ref).ok_or_else(|| Error::input("the board cannot be used before it is complete"))
     }
@@ -107,16 +127,30 @@ impl Scope {
         &self.globals[global]
     }
 
+    /// The expression of `--by`.
+    pub fn bind_by(&self, text: &str) -> Result<Formula> {
+        let label = format!("`--by {text}`");
+        let expr = crate::lang::syntax::parse(text, &|_| 0..0).map_err(|error| error.context(&label));
+        expr.and_then(|expr| self.bind(label, expr, &[])).map_err(Error::unplaced)
+    }
+
     /// Binds the names in `expr`, which may use `arguments` and whatever has been declared so far.
     pub fn bind(&self, label: impl Into<String>, mut expr: Expr, arguments: &[&str]) -> Result<Formula> {
         let label = label.into();
         let arity = arguments.len();
         let visible = arguments.iter().map(|name| name.to_string()).zip(0..).collect();
-        let mut binder = Binder { scope: self, visible, locals: arity, uses_variables: false, reads: BTreeSet::new() };
+        let mut binder = Binder {
+            scope: self,
+            visible,
+            locals: arity,
+            uses_variables: false,
+            of_board: Reads::NOTHING,
+            reads: BTreeSet::new(),
+        };
         let depth = binder.expr(&mut expr).map_err(|error| error.context(&label).within(&self.source))?;
-        let Binder { locals, uses_variables, mut reads, .. } = binder;
+        let Binder { locals, uses_variables, of_board, mut reads, .. } = binder;
         reads.retain(|&local| local < arity);
-        Ok(Formula { label, expr, arity, locals, depth, uses_variables, reads })
+        Ok(Formula { label, expr, arity, locals, depth, uses_variables, of_board, reads })
     }
 }
 
@@ -125,6 +159,7 @@ struct Binder<'a> {
     visible: Vec<(String, usize)>,
     locals: usize,
     uses_variables: bool,
+    of_board: Reads,
     reads: BTreeSet<usize>,
 }
 
@@ -138,6 +173,9 @@ impl Binder<'_> {
             && self.visible.iter().all(|local| local.0 != *text)
         {
             expr.form = Form::Int(truth.into());
+        }
+        if self.scope.globals.contains_key(Measure::Size.name()) {
+            super::shapes::name_measure(expr, &|name| self.builtin_named(name));
         }
         let depth = 1 + match &mut expr.form {
             Form::Int(_) | Form::Text(_) => 0,
@@ -173,6 +211,12 @@ impl Binder<'_> {
             return Err(Error::input(message).at(&expr.span));
         }
         Ok(depth)
+    }
+
+    /// Whether a name still has its built-in meaning.
+    fn builtin_named(&self, name: &str) -> bool {
+        self.visible.iter().all(|local| local.0 != name)
+            && matches!(self.scope.globals.get(name), Some(Meaning::Builtin(_) | Meaning::Cells))
     }
 
     fn call(&mut self, name: &mut Name, arguments: &mut [Expr]) -> Result<usize> {
@@ -219,15 +263,23 @@ impl Binder<'_> {
         } else if let Some((global, _, meaning)) = self.scope.globals.get_full(text) {
             name.binding = Binding::Global(global);
             match meaning {
-                Meaning::Builtin(builtin) => arity = Some(builtin.arity()),
+                Meaning::Builtin(builtin) => {
+                    arity = Some(builtin.arity());
+                    if builtin.reads_board() {
+                        self.of_board |= Reads::CELLS;
+                    }
+                }
+                Meaning::Measure(measure) => self.of_board |= Reads::of(*measure),
                 Meaning::Variable(_) => self.uses_variables = true,
                 Meaning::Definition(formula, _) | Meaning::Function(formula) => {
                     self.uses_variables |= formula.uses_variables;
+                    self.of_board |= formula.of_board;
                     depth = formula.depth;
                     arity = matches!(meaning, Meaning::Function(_)).then_some((formula.arity, formula.arity));
                 }
                 Meaning::Clues => self.scope.reads_clues.store(true, Ordering::Relaxed),
-                Meaning::Cells | Meaning::Given | Meaning::Parameter(_) => {}
+                Meaning::Cells | Meaning::Given => self.of_board |= Reads::CELLS,
+                Meaning::Parameter(_) => {}
             }
         } else {
             let known = self.visible.iter().map(|local| &local.0).chain(self.scope.globals.keys());

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::graphs::Described;
 use super::plane::{Planar, not_local};
 use super::strip::{Extreme, Growing, Item, Segment};
 use crate::board::{Cell, Lattice};
@@ -27,6 +28,7 @@ pub enum Value {
     /// A variable with a value for each index, by its place among the globals.
     Grid(usize),
     Given,
+    Graph(Arc<Described>),
     /// On a strip, a number that grows with its length.
     Growing(Arc<Growing>),
     /// On a strip, the greatest or the least of such numbers.
@@ -146,6 +148,7 @@ impl Value {
             Value::Bit(_) | Value::Sum(_) => "a number that depends on variables",
             Value::Runs(_) => "runs that depend on variables (compare them with a list)",
             Value::Grid(_) | Value::Given => "a value for each cell or index (index it, as in `q[c]`)",
+            Value::Graph(_) => "a graph (make it the board, and read that by `cells` and `links`)",
             Value::Growing(_) | Value::Extreme(_) => "a value that grows with the length",
             Value::Long(_) => "a list that grows with the length",
             Value::Planar(planar) => match **planar {

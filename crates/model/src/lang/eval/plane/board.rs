@@ -130,7 +130,7 @@ impl Evaluator<'_> {
                 })?
             }
             (Builtin::Lines, _) => return Err(not_local("a line has no end")),
-            (Builtin::Connected | Builtin::Cycle | Builtin::Path | Builtin::Acyclic, _) => {
+            (Builtin::Connected | Builtin::Components | Builtin::Cycle | Builtin::Path | Builtin::Acyclic, _) => {
                 return Err(not_local("a rule on connection is not local"));
             }
             _ => return Ok(None),

@@ -184,6 +184,9 @@ impl Evaluator<'_> {
     }
 
     pub fn cells_on_strip(&mut self) -> Result<Value> {
+        if self.graph_board.is_some() {
+            return self.vertices();
+        }
         self.cached("cells".to_owned(), |this| {
             this.over_board([2, 1, 0], &mut |this, spot| Ok(one(this.spot_value(spot)?)))
         })

@@ -52,6 +52,7 @@ impl Evaluator<'_> {
             }
             (Builtin::Link, [a, b]) => return self.link_on_strip(a, b).map(Some),
             (Builtin::Connected, [members, links]) => return Ok(Some(self.connected_on_strip(members, links)?.into())),
+            (Builtin::Components, [members, links]) => return self.components_on_strip(members, links).map(Some),
             (Builtin::Cycle, [links]) => return Ok(Some(self.web_on_strip(Rule::Cycle, links, &[])?.into())),
             (Builtin::Acyclic, [links]) => return Ok(Some(self.web_on_strip(Rule::Acyclic, links, &[])?.into())),
             (Builtin::Path, [links, ends @ ..]) => {

@@ -75,7 +75,7 @@ fn is_list(value: &Value) -> bool {
 
 impl Evaluator<'_> {
     /// Any sequence, long or short.
-    pub(super) fn segments(&mut self, value: &Value) -> Result<List> {
+    pub(in crate::lang::eval) fn segments(&mut self, value: &Value) -> Result<List> {
         match value {
             Value::Long(list) => Ok(list.to_vec()),
             short => Ok(self.guarded_items(short)?.into_iter().map(Segment::One).collect()),
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
     }
 
     /// The simplest value for a list. It is long only if its length does grow.
-    pub(super) fn long(&mut self, list: List) -> Result<Value> {
+    pub(in crate::lang::eval) fn long(&mut self, list: List) -> Result<Value> {
         let mut segments = Vec::new();
         let mut pending = list;
         pending.reverse();

@@ -95,6 +95,11 @@ impl Evaluator<'_> {
         self.localise_webs()
     }
 
+    /// Adds a rule that reads one site, from inside any expression.
+    pub(super) fn require_always(&mut self, bit: Bit) {
+        self.strip().local.rules.push((None, bit));
+    }
+
     fn add_rule_at(&mut self, bit: Bit, extent: Extent) -> Result<()> {
         for conjunct in self.graph.conjuncts(&[bit]) {
             let leaf = self.graph.slot_of(Atom::Bit(conjunct.positive())).map(|slot| self.leaf(slot));
@@ -355,6 +360,7 @@ impl Evaluator<'_> {
             rules: strip.local.rules,
             score: strip.local.score,
             webs: strip.webs,
+            flips: Vec::new(),
             along: strip.board.and_then(|shape| shape.along),
             columns: strip.columns,
             slack: strip.longest_index + strip.odd_columns,

@@ -84,7 +84,9 @@ impl Mover<'_, '_> {
 
     fn value(&mut self, value: &Value) -> Result<Value> {
         Ok(match value {
-            Value::Int(_) | Value::Text(_) | Value::Lazy(_) | Value::Grid(_) | Value::Given => value.clone(),
+            Value::Int(_) | Value::Text(_) | Value::Lazy(_) | Value::Grid(_) | Value::Given | Value::Graph(_) => {
+                value.clone()
+            }
             Value::Tuple(parts) => Value::Tuple(parts.iter().map(|part| self.value(part)).collect::<Result<_>>()?),
             Value::List(parts) => Value::List(parts.iter().map(|part| self.value(part)).collect::<Result<_>>()?),
             Value::Guarded(items) => Value::list(items.iter().map(|item| self.item(item)).collect::<Result<_>>()?),

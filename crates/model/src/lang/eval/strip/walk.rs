@@ -145,7 +145,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The list of all that `visit` makes of the items. It may be called on one item more than once.
-    pub(super) fn walk<T>(&mut self, list: &[Segment<Item>], visit: Visitor<'_, 'a, T>) -> Result<Vec<Segment<T>>> {
+    pub(in crate::lang::eval) fn walk<T>(
+        &mut self,
+        list: &[Segment<Item>],
+        visit: Visitor<'_, 'a, T>,
+    ) -> Result<Vec<Segment<T>>> {
         let mut made = Vec::new();
         for segment in list {
             self.step()?;

@@ -1,5 +1,6 @@
-//! `connected`, `cycle`, `path` and `acyclic` on a strip. A rule on a few cells is left to the plain evaluator.
+//! `connected`, `components`, `cycle`, `path` and `acyclic` on a strip. A rule on a few cells is left to the plain evaluator.
 
+use super::lists::List;
 use super::walk::{Span, check_distance};
 use super::{Evaluator, Item, Segment, Value};
 use crate::diagnostic::{Error, Result};
@@ -28,11 +29,63 @@ fn pace(members: &[Segment<Item>], links: &[Segment<Item>]) -> Wide {
 
 impl Evaluator<'_> {
     pub(super) fn connected_on_strip(&mut self, members: &Value, links: &Value) -> Result<Bit> {
-        let members = self.segments(members)?;
-        let Value::Text(_) = links else {
-            let links = self.segments(links)?;
-            return self.wire(Rule::Connected, &members, &links, &[]);
+        let [members, links] = self.members_and_links(members, links)?;
+        self.wire(Rule::Connected, &members, &links, &[])
+    }
+
+    /// The number of groups is the sum of a derived *mark* for each member. A web holds that to one member of each group.
+    pub(super) fn components_on_strip(&mut self, members: &Value, links: &Value) -> Result<Value> {
+        let [members, links] = self.members_and_links(members, links)?;
+        if !members.iter().chain(&links).any(Segment::is_run) {
+            let (members, links, _) = self.numbered_web(&members, &links, &[])?;
+            return self.components(&members, &links);
+        }
+        let mut wiring = self.wiring(Rule::Connected, Tips::Any, &members, &links)?;
+        let mut marks = Vec::new();
+        let mut terms = Vec::new();
+        for &(extent, node, _) in &wiring.members {
+            let (mark, term) = self.mark(extent, node);
+            marks.push(mark);
+            terms.push(term);
+        }
+        wiring.marks = Some(marks);
+        // Every filling has one marking, so this holds whatever becomes of the number.
+        let are_right = self.verdict(wiring);
+        self.require_always(are_right);
+        self.total(terms)
+    }
+
+    /// The mark of a member, as a bit of its web and as the terms of a sum.
+    fn mark(&mut self, extent: Extent, node: Site) -> (Bit, Segment<Linear>) {
+        let columns = self.strip().columns;
+        let tracks = &mut self.strip().tracks;
+        // It is guessed, and that is put off until the node is likely to have all its links.
+        let mut position = Position { column: tracks[node.track].position.column + columns, rank: [i64::MAX; 3] };
+        if extent.is_some() {
+            position.column += columns * node.place.offset;
+        }
+        let blocks = extent.map_or(Blocks::One(node.place), Blocks::Many);
+        tracks.push(Track { low: 0, high: 1, role: Role::Derived, blocks, position });
+        let track = tracks.len() - 1;
+        let Some(Stretch { from, to }) = extent else {
+            let mark = self.site(Site { track, place: node.place });
+            return (self.graph.is_nonzero(&mark), Segment::One(mark));
         };
+        let span = Span {
+            anchor: self.new_anchor(),
+            from: Anchor::START.plus(from),
+            to: Anchor::END.plus(to),
+            descends: false,
+        };
+        let mark = self.site(Site { track, place: Anchor::HERE.plus(0) });
+        let term = self.site(Site { track, place: span.anchor.plus(0) });
+        (self.graph.is_nonzero(&mark), Segment::Run(span, vec![Segment::One(term)]))
+    }
+
+    /// `links` is a list of them, or a piece.
+    fn members_and_links(&mut self, members: &Value, links: &Value) -> Result<[List; 2]> {
+        let members = self.segments(members)?;
+        let Value::Text(_) = links else { return Ok([members, self.segments(links)?]) };
         let piece = self.named_piece(links)?;
         let is_long = members.iter().any(Segment::is_run);
         let members = self.walk(&members, &mut |this, (guard, cell)| {
@@ -47,7 +100,7 @@ impl Evaluator<'_> {
                 Ok(if is_needed { super::lists::one(Value::Tuple([cell.clone(), other].into())) } else { Vec::new() })
             })
         })?;
-        self.wire(Rule::Connected, &members, &links, &[])
+        Ok([members, links])
     }
 
     pub(super) fn web_on_strip(&mut self, rule: Rule, links: &Value, ends: &[Value]) -> Result<Bit> {
@@ -72,6 +125,12 @@ impl Evaluator<'_> {
             Tips::These(ends) if ends.iter().any(|end| !end.place.anchor.is_fixed()) => return Err(unwired()),
             _ => {}
         }
+        let wiring = self.wiring(rule, tips, members, links)?;
+        Ok(self.verdict(wiring))
+    }
+
+    fn wiring(&mut self, rule: Rule, tips: Tips, members: &[Segment<Item>], links: &[Segment<Item>]) -> Result<Wiring> {
+        let pace = pace(members, links);
         let members =
             self.wired(members, false, pace)?.into_iter().map(|(extent, nodes, bit)| (extent, nodes[0], bit)).collect();
         let links = self
@@ -79,11 +138,16 @@ impl Evaluator<'_> {
             .into_iter()
             .map(|(extent, ends, bit)| (extent, [ends[0], ends[1]], bit))
             .collect();
+        Ok(Wiring { rule, tips, members, links, marks: None })
+    }
+
+    /// Adds a web to the form, and gives whether it holds.
+    fn verdict(&mut self, wiring: Wiring) -> Bit {
         let number = self.strip().webs.len();
-        self.strip().webs.push(Wiring { rule, tips, members, links });
+        self.strip().webs.push(wiring);
         let verdict = self.single_track(Role::Verdict(number), Anchor::END);
         let verdict = self.site(verdict);
-        Ok(self.graph.is_nonzero(&verdict))
+        self.graph.is_nonzero(&verdict)
     }
 
     fn single_track(&mut self, role: Role, anchor: Anchor) -> Site {
@@ -115,7 +179,9 @@ impl Evaluator<'_> {
             check_distance(place.offset.into())?;
             let track = self.other_node(Key::Int(number.offset().rem_euclid(pace) as i64)).track;
             return Ok(Site { track, place });
-        } else if self.as_spot(node).is_none() {
+        }
+        let is_vertex = self.graph_board.is_some() && matches!(node, Value::Tuple(_));
+        if !is_vertex && self.as_spot(node).is_none() {
             return Ok(self.other_node(node.key()?));
         }
         if self.strip().cell_nodes.is_none() {
@@ -181,6 +247,21 @@ impl Evaluator<'_> {
         links: &[Segment<Item>],
         ends: &[Value],
     ) -> Result<Bit> {
+        let (members, links, ends) = self.numbered_web(members, links, ends)?;
+        match rule {
+            Rule::Connected => self.connected_by(&members, &links),
+            Rule::Paths => self.one_path(&links, &ends),
+            Rule::Acyclic | Rule::Cycle => self.follows(rule, &links),
+        }
+    }
+
+    /// The members, the links and the ends, with a number in the place of each node.
+    fn numbered_web(
+        &mut self,
+        members: &[Segment<Item>],
+        links: &[Segment<Item>],
+        ends: &[Value],
+    ) -> Result<(Value, Value, Vec<Value>)> {
         let mut names = Vec::new();
         let mut numbered_members = Vec::new();
         for (guard, member) in Segment::items(members) {
@@ -193,12 +274,7 @@ impl Evaluator<'_> {
             numbered_links.push((*guard, Value::Tuple(ends.into())));
         }
         let ends: Vec<Value> = ends.iter().map(|end| self.node_number(end, &mut names)).collect::<Result<_>>()?;
-        let links = Value::list(numbered_links);
-        match rule {
-            Rule::Connected => self.connected_by(&Value::list(numbered_members), &links),
-            Rule::Paths => self.one_path(&links, &ends),
-            Rule::Acyclic | Rule::Cycle => self.follows(rule, &links),
-        }
+        Ok((Value::list(numbered_members), Value::list(numbered_links), ends))
     }
 
     fn node_number(&mut self, node: &Value, names: &mut Vec<Value>) -> Result<Value> {

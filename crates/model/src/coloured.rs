@@ -10,9 +10,9 @@ use canonaut::structs::{SparseCanonautManager, SparseGraph};
 use dashu_int::UBig;
 use sha2::{Digest, Sha256};
 
-use quadrille_model::board::Permutation;
-use quadrille_model::budget::Budget;
-use quadrille_model::sorting::Arrange;
+use crate::board::Permutation;
+use crate::budget::Budget;
+use crate::sorting::Arrange;
 
 /// How often a search on another thread is asked whether it should go on.
 const WATCH: Duration = Duration::from_millis(5);
@@ -88,7 +88,7 @@ impl ColouredGraph {
         let mut search = SparseCanonautManager::new(self.colours.len()).with_canonization();
         let mut generators = Vec::new();
         search.canonize_graph_with_generators(&self.sparse(), Some(&self.colours), |own| generators.push(own.to_vec()));
-        let places = quadrille_model::chain::inverse(search.labeling());
+        let places = crate::chain::inverse(search.labeling());
         let renamed = |&(a, b): &(u32, u32)| {
             let [a, b] = [a, b].map(|end| u64::from(places[end as usize]));
             a.min(b) << 32 | a.max(b)

@@ -1,0 +1,265 @@
+//! Counting shapes along a frontier in their bounding boxes, after Conway and Jensen.
+//!
+//! One sweep goes row by row through a strip, and counts the shapes that touch its first row and both of its sides. Where
+//! the lattice looks the same with x and y exchanged, only shapes that are at least as long as they are wide are swept.
+
+mod bound;
+mod state;
+mod sweep;
+
+use dashu_int::UBig;
+use fastrand::Rng;
+use itertools::{Itertools, iproduct};
+
+use quadrille_model::board::{Cell, Lattice, Measure, Measures, Piece};
+use quadrille_model::budget::Budget;
+use quadrille_model::diagnostic::{Error, Result};
+use quadrille_model::witness::Witness;
+use quadrille_run::sample::below;
+
+use crate::census::witness;
+use crate::growth::Share;
+use crate::images::turned;
+use crate::judge::{Criteria, Judge, Ruling};
+use crate::sieve::Collector;
+use state::{Strip, WIDEST};
+use sweep::{Ending, Swept};
+
+/// The rules are tried beforehand on at most so many lists of measures, to see which strips and states can matter.
+const PROBES: usize = 200_000;
+const TOPOLOGY: [Measure; 4] = [Measure::Perimeter, Measure::Links, Measure::Cycles, Measure::Holes];
+
+pub struct Boxes {
+    /// The likely heaviest first. Stored units depend on this order.
+    strips: Vec<Strip>,
+}
+
+/// The shapes of one ending, as they are or with x and y exchanged.
+struct Batch {
+    ending: usize,
+    is_transposed: bool,
+    ruling: Ruling,
+}
+
+/// Why the frontier cannot answer, if it cannot.
+fn obstacle(criteria: &Criteria, symmetry: bool) -> Option<&'static str> {
+    let Criteria { lattice, reads, rules, turns, .. } = *criteria;
+    let is_edge = rules.piece == Piece::edge(lattice);
+    let obstacles = [
+        (rules.size == 0, "the shape has no cells"),
+        (lattice == Lattice::Cubic, "the lattice is not flat"),
+        (!is_edge && rules.piece != Piece::king(Lattice::Square), "the piece is not `edge`, or `king` on squares"),
+        (reads.has_cells(), "a rule reads the cells themselves"),
+        (reads.has(Measure::Symmetries), "a rule reads `symmetries`"),
+        (!is_edge && reads.has_any(&TOPOLOGY), "a rule reads the perimeter or the holes of a shape that `king` joins"),
+        (lattice == Lattice::Triangle && reads.has(Measure::Holes), "a rule reads the holes among triangles"),
+        (!criteria.is_invariant(), "the count is up to symmetry, and a rule reads `width` or `height`"),
+        (!symmetry && turns.len() > 1, "`--no-symmetry` forbids Burnside's lemma"),
+    ];
+    obstacles.into_iter().find(|own| own.0).map(|own| own.1)
+}
+
+/// Those that the rules read.
+fn measures(criteria: &Criteria, [width, height]: [usize; 2], cycles: usize, holes: usize) -> Measures {
+    let size = criteria.rules.size;
+    let links = size - 1 + cycles;
+    let sides = size * criteria.lattice.edge_neighbours(Cell::ORIGIN).count();
+    let values = [
+        (Measure::Size, size),
+        (Measure::Width, width),
+        (Measure::Height, height),
+        (Measure::Depth, 1),
+        (Measure::Links, links),
+        (Measure::Cycles, cycles),
+        (Measure::Perimeter, sides.saturating_sub(2 * links)),
+        (Measure::Holes, holes),
+    ];
+    let mut measures = Measures::default();
+    for (measure, value) in values.into_iter().filter(|own| criteria.reads.has(own.0)) {
+        measures[measure] = value as u32;
+    }
+    measures
+}
+
+/// Limits that every shape which meets the constraints keeps to.
+struct Limits {
+    /// By width and height, each counted from 0.
+    fits: Vec<Vec<bool>>,
+    cycles: usize,
+    holes: usize,
+}
+
+impl Limits {
+    fn probe(criteria: &Criteria) -> Result<Limits> {
+        let Criteria { rules, reads, question, .. } = *criteria;
+        let size = rules.size;
+        let most_cycles = if reads.has_any(&TOPOLOGY[..3]) { size * rules.piece.degree() / 2 + 1 - size } else { 0 };
+        let most_holes = if reads.has(Measure::Holes) { size } else { 0 };
+        let [widths, heights] = [Measure::Width, Measure::Height].map(|side| if reads.has(side) { size } else { 1 });
+        if widths * heights * (most_cycles + 1) * (most_holes + 1) > PROBES {
+            return Ok(Limits { fits: vec![vec![true]], cycles: most_cycles, holes: most_holes });
+        }
+        let mut limits = Limits { fits: vec![vec![false; heights]; widths], cycles: 0, holes: 0 };
+        let mut judge = Judge::new(criteria, question.budget);
+        for (x, y, cycles, holes) in iproduct!(0..widths, 0..heights, 0..=most_cycles, 0..=most_holes) {
+            match judge.by_measures(measures(criteria, [x + 1, y + 1], cycles, holes)) {
+                Ok(None) => continue,
+                Err(stop) if stop.is_stop() => return Err(stop),
+                // A rule may fail on measures that no shape has.
+                _ => limits.fits[x][y] = true,
+            }
+            limits.cycles = limits.cycles.max(cycles);
+            limits.holes = limits.holes.max(holes);
+        }
+        Ok(limits)
+    }
+
+    /// A side that no rule reads has one entry for all its lengths.
+    fn allow(&self, [width, height]: [usize; 2]) -> bool {
+        let heights = &self.fits[width.min(self.fits.len()) - 1];
+        heights[height.min(heights.len()) - 1]
+    }
+}
+
+impl Boxes {
+    pub fn new(criteria: &Criteria, symmetry: bool) -> Result<Boxes> {
+        if let Some(obstacle) = obstacle(criteria, symmetry) {
+            return Err(Error::input(format!("`--engine frontier` cannot sweep these shapes: {obstacle}")));
+        }
+        let Criteria { lattice, rules, reads, .. } = *criteria;
+        let size = rules.size;
+        let limits = Limits::probe(criteria)?;
+        let has_diagonals = rules.piece.degree() > 4;
+        let mut strips = Vec::new();
+        for (width, &corner) in (1..=size).cartesian_product(lattice.kinds()) {
+            let least_length = if lattice == Lattice::Triangle { 1 } else { width };
+            let allows = |&length: &usize| {
+                limits.allow([length, width]) || (least_length == width && limits.allow([width, length]))
+            };
+            let longest = if has_diagonals { size } else { size + 1 - width };
+            let fits = has_diagonals || 2 * width <= size + 2;
+            let Some(longest) = (least_length..=longest).rev().find(allows).filter(|_| fits) else { continue };
+            let widest = if lattice == Lattice::Triangle { WIDEST - 2 } else { WIDEST };
+            if width > widest {
+                return Err(Error::too_large("the shape's box", widest, "cells across, in the frontier engine"));
+            }
+            strips.push(Strip {
+                piece: rules.piece.clone(),
+                size,
+                width,
+                lengths: least_length..=longest,
+                corner,
+                has_diagonals,
+                most_cycles: reads.has_any(&TOPOLOGY[..3]).then_some(limits.cycles),
+                most_holes: reads.has(Measure::Holes).then_some(limits.holes),
+            });
+        }
+        let heaviest = if has_diagonals { 2 * size / 3 } else { 2 * size / 5 };
+        strips.sort_by_key(|strip| strip.width.abs_diff(heaviest));
+        Ok(Boxes { strips })
+    }
+
+    pub fn len(&self) -> usize {
+        self.strips.len()
+    }
+
+    /// Sweeps a share of the strips. Gives the states visited.
+    pub fn run(
+        &self,
+        criteria: &Criteria,
+        share: Share,
+        collector: &mut impl Collector,
+        budget: &Budget,
+    ) -> Result<u64> {
+        let mut judge = Judge::new(criteria, budget);
+        let mut visited = 0;
+        for strip in self.strips.iter().skip(share.part).step_by(share.parts) {
+            let memory = criteria.question.options.memory_cap() / criteria.question.session.threads();
+            let swept = Swept::new(strip, collector.needs_cells(), memory, budget)?;
+            visited += swept.visited;
+            let batches = batches(&swept, &mut judge)?;
+            let best =
+                batches.iter().position_max_by_key(|batch| batch.ruling.score).filter(|_| collector.needs_cells());
+            if let Some(batch) = best.map(|place| &batches[place]) {
+                let shape = swept.shapes(&[(batch.ending, 0)], budget)?.remove(0);
+                collector.collect(batch.ruling, || batch.placed(criteria.lattice, shape))?;
+            }
+            for (place, batch) in batches.iter().enumerate() {
+                collector
+                    .collect_many(batch.ruling, swept.endings[batch.ending].count - u128::from(best == Some(place)))?;
+            }
+        }
+        Ok(visited)
+    }
+}
+
+impl Batch {
+    fn placed(&self, lattice: Lattice, mut cells: Vec<Cell>) -> Vec<Cell> {
+        for cell in cells.iter_mut().filter(|_| self.is_transposed) {
+            cell.0.swap(0, 1);
+        }
+        lattice.shifted_home(&cells)
+    }
+}
+
+/// Those that meet the constraints.
+fn batches(swept: &Swept, judge: &mut Judge) -> Result<Vec<Batch>> {
+    let criteria = judge.criteria;
+    let width = swept.strip.width;
+    let mut batches = Vec::new();
+    for (ending, &Ending { length, state, .. }) in swept.endings.iter().enumerate() {
+        let has_twin = criteria.lattice != Lattice::Triangle && length > width;
+        for is_transposed in [false, true].into_iter().take(1 + usize::from(has_twin)) {
+            let sides = if is_transposed { [width, length] } else { [length, width] };
+            let ruling = judge.by_measures(measures(criteria, sides, state.cycles.into(), state.holes.into()))?;
+            batches.extend(ruling.map(|ruling| Batch { ending, is_transposed, ruling }));
+        }
+    }
+    Ok(batches)
+}
+
+/// Uniform draws from the best shapes, or from their classes. There has to be one.
+pub fn draw(criteria: &Criteria, size: usize, rng: &mut Rng) -> Result<Vec<Witness>> {
+    let Criteria { question, lattice, turns, .. } = *criteria;
+    let budget = question.budget;
+    let boxes = Boxes::new(criteria, true)?;
+    let mut judge = Judge::new(criteria, budget);
+    let mut sweeps: Vec<Swept> = Vec::new();
+    let mut all = Vec::new();
+    for strip in &boxes.strips {
+        let memory = question.options.memory_cap().saturating_sub(sweeps.iter().map(Swept::bytes).sum());
+        let swept = Swept::new(strip, true, memory, budget)?;
+        all.extend(batches(&swept, &mut judge)?.into_iter().map(|batch| (sweeps.len(), batch)));
+        sweeps.push(swept);
+    }
+    let best = all.into_iter().max_set_by_key(|own| own.1.ruling.score);
+    let mut total = UBig::ZERO;
+    let mut firsts = Vec::new();
+    for (strip, batch) in &best {
+        firsts.push(total.clone());
+        total += sweeps[*strip].endings[batch.ending].count;
+    }
+    let mut drawn = Vec::new();
+    while drawn.len() < size {
+        let mut wanted = Vec::new();
+        for _ in 0..(2 * turns.len() - 1) * (size - drawn.len()).min(1 << 14) {
+            let rank = below(&total, rng);
+            let place = firsts.partition_point(|first| *first <= rank) - 1;
+            wanted.push((&best[place], u128::try_from(rank - &firsts[place]).expect("it is below one count")));
+        }
+        let mut shapes = Vec::new();
+        for (strip, swept) in sweeps.iter().enumerate() {
+            let own = wanted.iter().filter(|own| own.0.0 == strip).map(|own| (own.0.1.ending, own.1)).collect_vec();
+            shapes.push(swept.shapes(&own, budget)?.into_iter());
+        }
+        for ((strip, batch), _) in wanted {
+            let shape = batch.placed(lattice, shapes[*strip].next().expect("each draw has a shape"));
+            // A shape is kept as often as a random turn keeps it, which evens out the sizes of the classes.
+            if lattice.shifted_home(&turned(lattice, turns[rng.usize(..turns.len())], &shape)) == shape {
+                drawn.push(witness(shape));
+            }
+        }
+    }
+    drawn.truncate(size);
+    Ok(drawn)
+}

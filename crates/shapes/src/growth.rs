@@ -1,0 +1,222 @@
+//! Redelmeier's enumeration, of fixed shapes or of those that a motion keeps.
+//!
+//! A site is *offered* when it first touches the shape. Each offered site is added in turn, and once it has been taken
+//! back it is not offered again on that branch. So each joined set of sites is made exactly once.
+
+use quadrille_model::budget::Budget;
+use quadrille_model::diagnostic::Result;
+use quadrille_model::ir::gcd;
+
+use crate::gauge::Gauge;
+use crate::judge::Criteria;
+use crate::sites::{Link, Sites};
+
+/// The branches are shared out where the shapes have so many cells, or six fewer than they are to have.
+/// Stored units depend on this.
+const SHARING_SIZE: usize = 8;
+
+/// One of so many parts of the work.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub part: usize,
+    pub parts: usize,
+}
+
+impl Share {
+    pub const WHOLE: Share = Share { part: 0, parts: 1 };
+}
+
+pub trait Visitor {
+    /// If not, it is only told how many shapes there are.
+    fn needs_each(&self) -> bool;
+
+    fn visit(&mut self, shape: &mut Gauge) -> Result<()>;
+
+    fn visit_many(&mut self, count: u64) -> Result<()>;
+}
+
+/// Whether the cells of some joined sites are joined too. They fall into `pieces` images of one *base* piece.
+#[derive(Clone, Copy)]
+struct Closure {
+    pieces: u8,
+    /// The least squared distance from the base piece to a cell of its images, while there are several pieces.
+    gap: i64,
+}
+
+pub struct Growth<'a, V> {
+    sites: &'a Sites,
+    visitor: &'a mut V,
+    budget: &'a Budget,
+    gauge: Gauge<'a>,
+    needs_each: bool,
+    size: usize,
+    /// The square of the piece's longest step.
+    stride: i64,
+    is_offered: Vec<bool>,
+    /// The offered sites, in the order of their offers, with room for more.
+    offers: Vec<u32>,
+    /// For each site in the shape, the place in its orbit of a cell of the base piece.
+    powers: Vec<Option<u8>>,
+    placed: Vec<u32>,
+    share: Share,
+    sharing_size: usize,
+    branches: usize,
+    pub nodes: u64,
+}
+
+impl<'a, V: Visitor> Growth<'a, V> {
+    pub fn new(criteria: &Criteria, sites: &'a Sites, visitor: &'a mut V, budget: &'a Budget) -> Growth<'a, V> {
+        let Criteria { lattice, rules, .. } = *criteria;
+        let lengths = |&from| rules.piece.targets(from).map(move |to| lattice.distance_squared(from, to));
+        Growth {
+            sites,
+            needs_each: visitor.needs_each(),
+            visitor,
+            budget,
+            gauge: Gauge::new(criteria, sites),
+            size: rules.size,
+            stride: lattice.kinds().iter().flat_map(lengths).max().unwrap_or(0),
+            is_offered: vec![false; sites.len()],
+            offers: vec![0; sites.len() + 1],
+            powers: vec![None; sites.len()],
+            placed: Vec::new(),
+            share: Share::WHOLE,
+            sharing_size: rules.size.saturating_sub(6).clamp(1, SHARING_SIZE),
+            branches: 0,
+            nodes: 0,
+        }
+    }
+
+    /// Only the fixed shapes can be shared out.
+    pub fn run(&mut self, share: Share) -> Result<()> {
+        self.share = share;
+        self.is_offered[0] = true;
+        match self.sites.order {
+            1 => self.grow(0, 1, self.size),
+            order => self.grow_symmetric(0, 1, self.size, Closure { pieces: order, gap: i64::MAX }),
+        }
+    }
+
+    /// Offers the new neighbours of a site after the first `end` offers, and gives the new end.
+    #[inline]
+    fn offer_around(&mut self, site: u32, mut end: usize) -> usize {
+        for link in self.sites.links(site) {
+            self.offers[end] = link.site;
+            end += usize::from(!std::mem::replace(&mut self.is_offered[link.site as usize], true));
+        }
+        end
+    }
+
+    #[inline]
+    fn withdraw(&mut self, from: usize, end: usize) {
+        for &site in &self.offers[from..end] {
+            self.is_offered[site as usize] = false;
+        }
+    }
+
+    #[inline]
+    fn tick(&mut self) -> Result<()> {
+        self.nodes += 1;
+        self.budget.check_at(self.nodes)
+    }
+
+    /// Each site is one cell here. The offers from `first` up to `end` are still open.
+    fn grow(&mut self, first: usize, end: usize, missing: usize) -> Result<()> {
+        let is_shared_out = self.size - missing + 1 == self.sharing_size;
+        if missing == 2 && !self.needs_each && !is_shared_out {
+            return self.count_last_two(first, end);
+        }
+        for place in first..end {
+            if is_shared_out {
+                self.branches += 1;
+                if (self.branches - 1) % self.share.parts != self.share.part {
+                    continue;
+                }
+            }
+            self.tick()?;
+            let site = self.offers[place];
+            self.gauge.add(site);
+            if missing == 1 {
+                self.visitor.visit(&mut self.gauge)?;
+            } else {
+                let later = self.offer_around(site, end);
+                self.grow(place + 1, later, missing - 1)?;
+                self.withdraw(end, later);
+            }
+            self.gauge.remove();
+        }
+        Ok(())
+    }
+
+    /// The last cell is another open offer, or one that the cell before it brings.
+    fn count_last_two(&mut self, first: usize, end: usize) -> Result<()> {
+        let open = end - first;
+        let mut count = open * open.saturating_sub(1) / 2;
+        for &site in &self.offers[first..end] {
+            count += self.sites.links(site).iter().filter(|link| !self.is_offered[link.site as usize]).count();
+        }
+        self.visitor.visit_many(count as u64)
+    }
+
+    fn grow_symmetric(&mut self, first: usize, end: usize, missing: usize, before: Closure) -> Result<()> {
+        for place in first..end {
+            let site = self.offers[place];
+            let orbit = self.sites.orbit(site);
+            let Some(missing) = missing.checked_sub(orbit.len()) else { continue };
+            if missing == 0 && before.pieces == 1 && !self.needs_each {
+                self.visitor.visit_many(1)?;
+                continue;
+            }
+            self.tick()?;
+            let closure = self.place(site, before);
+            // A path between two pieces has only new cells inside it.
+            if closure.pieces == 1 || (missing > 0 && closure.gap <= (missing as i64 + 1).pow(2) * self.stride) {
+                for cell in orbit.clone() {
+                    self.gauge.add(cell);
+                }
+                if missing == 0 {
+                    self.visitor.visit(&mut self.gauge)?;
+                } else {
+                    let later = self.offer_around(site, end);
+                    self.grow_symmetric(place + 1, later, missing, closure)?;
+                    self.withdraw(end, later);
+                }
+                for _ in orbit {
+                    self.gauge.remove();
+                }
+            }
+            self.powers[site as usize] = None;
+            self.placed.pop();
+        }
+        Ok(())
+    }
+
+    /// Adds a site to the base piece. A link to an image of that piece joins it to every such image.
+    #[inline]
+    fn place(&mut self, site: u32, before: Closure) -> Closure {
+        self.placed.push(site);
+        if before.pieces == 1 {
+            return before;
+        }
+        let order = self.sites.order;
+        let links = self.sites.links(site);
+        let meeting =
+            |link: &Link, powers: &[Option<u8>]| Some((powers[link.site as usize]? + order - link.power) % order);
+        let power = links.iter().find_map(|link| meeting(link, &self.powers)).unwrap_or(0);
+        self.powers[site as usize] = Some(power);
+        let orbit = self.sites.orbit(site);
+        let turns = links.iter().filter_map(|link| meeting(link, &self.powers)).map(|other| other.abs_diff(power));
+        let pieces = turns.chain([orbit.len() as u8]).fold(before.pieces, |a, b| gcd(a.into(), b.into()) as u8);
+        let mut gap = before.gap;
+        let own = self.sites.cells[orbit.start as usize + usize::from(power) % orbit.len()];
+        for &other in self.placed.iter().filter(|_| pieces > 1) {
+            let base = self.powers[other as usize].unwrap_or(0);
+            for (cell, power) in self.sites.orbit(other).zip(0..) {
+                if base.abs_diff(power) % pieces != 0 {
+                    gap = gap.min(self.sites.lattice.distance_squared(own, self.sites.cells[cell as usize]));
+                }
+            }
+        }
+        Closure { pieces, gap }
+    }
+}

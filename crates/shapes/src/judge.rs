@@ -1,0 +1,122 @@
+//! What the rules say of a shape. Those that read only measures are evaluated once for all the shapes that share them.
+
+use rustc_hash::FxHashMap;
+
+use quadrille_model::board::{Board, Cell, Lattice, Measure, Measures, Reads, Turn};
+use quadrille_model::budget::Budget;
+use quadrille_model::diagnostic::{Cause, Error, Result};
+use quadrille_model::ir::Bit;
+use quadrille_model::kinds::shape::Shape;
+use quadrille_model::lang::eval::{Evaluator, Formula, Pieces, Subject};
+use quadrille_run::Question;
+
+/// What is asked of the shapes.
+pub struct Criteria<'a> {
+    pub question: Question<'a>,
+    pub rules: &'a Shape,
+    pub lattice: Lattice,
+    /// The group of the count, with the identity first.
+    pub turns: &'a [Turn],
+    by: Option<Formula>,
+    pub reads: Reads,
+}
+
+impl<'a> Criteria<'a> {
+    pub fn new(question: Question<'a>, up_to_symmetry: bool) -> Result<Criteria<'a>> {
+        let rules = question.problem.shape();
+        let by = question.options.by.as_ref().map(|text| question.problem.scope.bind_by(text)).transpose()?;
+        let mut reads = rules.reads();
+        reads |= by.as_ref().map_or(Reads::NOTHING, |by| by.of_board);
+        let turns = if up_to_symmetry { &rules.turns[..] } else { &rules.turns[..1] };
+        Ok(Criteria { question, rules, lattice: rules.piece.lattice(), turns, by, reads })
+    }
+
+    /// Whether all the images of a shape are sure to get the same ruling.
+    pub fn is_invariant(&self) -> bool {
+        self.turns.len() == 1 || !(self.reads.has_cells() || self.reads.has_any(&Measure::EXTENTS))
+    }
+}
+
+/// On a shape that meets the constraints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ruling {
+    pub score: i128,
+    /// The value of `--by`, or 0.
+    pub by: i64,
+}
+
+pub struct Judge<'a> {
+    pub criteria: &'a Criteria<'a>,
+    budget: &'a Budget,
+    /// If anything reads the cells, a ruling here says only that the other constraints hold.
+    known: FxHashMap<Measures, Option<Ruling>>,
+    pieces: Pieces,
+}
+
+/// `None` for an expression that has no value, which rules the shape out.
+fn unless_valueless<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.cause() == Cause::Valueless => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(criteria: &'a Criteria<'a>, budget: &'a Budget) -> Judge<'a> {
+        Judge { criteria, budget, known: FxHashMap::default(), pieces: Pieces::default() }
+    }
+
+    /// The whole ruling, if nothing reads the cells.
+    #[inline]
+    pub fn by_measures(&mut self, measures: Measures) -> Result<Option<Ruling>> {
+        if let Some(&known) = self.known.get(&measures) {
+            return Ok(known);
+        }
+        let ruling = self.evaluate(Subject { board: None, measures })?;
+        self.known.insert(measures, ruling);
+        Ok(ruling)
+    }
+
+    /// `cells` gives the shape in its standard place, and is called only if it has to be.
+    #[inline]
+    pub fn rule(&mut self, measures: Measures, cells: impl FnOnce() -> Vec<Cell>) -> Result<Option<Ruling>> {
+        let ruling = self.by_measures(measures)?;
+        if ruling.is_none() || !self.criteria.reads.has_cells() {
+            return Ok(ruling);
+        }
+        let board = Board::of_shape(self.criteria.lattice, &cells())?;
+        self.evaluate(Subject { board: Some(&board), measures })
+    }
+
+    fn evaluate(&mut self, subject: Subject) -> Result<Option<Ruling>> {
+        let scope = &self.criteria.question.problem.scope;
+        let mut evaluator = Evaluator::on_shape(scope, self.budget, subject, std::mem::take(&mut self.pieces));
+        let ruling = self.ruling(&mut evaluator, subject.board.is_some());
+        self.pieces = evaluator.into_pieces();
+        ruling
+    }
+
+    /// It takes the constraints that read the cells if it `has_cells`, and otherwise the others.
+    fn ruling(&self, evaluator: &mut Evaluator, has_cells: bool) -> Result<Option<Ruling>> {
+        let Criteria { rules, by, reads, .. } = self.criteria;
+        for rule in rules.constraints.iter().filter(|rule| rule.of_board.has_cells() == has_cells) {
+            if unless_valueless(evaluator.constraint(rule))? != Some(Bit::TRUE) {
+                return Ok(None);
+            }
+        }
+        let mut ruling = Ruling::default();
+        if reads.has_cells() && !has_cells {
+            return Ok(Some(ruling));
+        }
+        if let Some((sense, goal)) = &rules.goal {
+            let Some(value) = unless_valueless(evaluator.run(goal, &[], |_, value| value.int()))? else {
+                return Ok(None);
+            };
+            ruling.score = i128::from(value) * sense.sign();
+        }
+        if let Some(by) = by {
+            ruling.by = evaluator.run(by, &[], |_, value| value.int()).map_err(Error::unplaced)?;
+        }
+        Ok(Some(ruling))
+    }
+}
