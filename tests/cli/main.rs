@@ -7,6 +7,7 @@ mod counting;
 mod expressions;
 mod files;
 mod games;
+mod graphs;
 mod grids;
 mod jobs;
 mod lengths;
@@ -27,6 +28,7 @@ mod results;
 mod resuming;
 mod sandbox;
 mod sets;
+mod shapes;
 #[cfg(unix)]
 mod solvers;
 mod stones;

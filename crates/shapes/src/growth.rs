@@ -5,7 +5,6 @@
 
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::gcd;
 
 use crate::gauge::Gauge;
 use crate::judge::Criteria;
@@ -41,6 +40,11 @@ struct Closure {
     pieces: u8,
     /// The least squared distance from the base piece to a cell of its images, while there are several pieces.
     gap: i64,
+}
+
+#[inline]
+fn gcd(a: u8, b: u8) -> u8 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 pub struct Growth<'a, V> {
@@ -91,7 +95,10 @@ impl<'a, V: Visitor> Growth<'a, V> {
     pub fn run(&mut self, share: Share) -> Result<()> {
         self.share = share;
         self.is_offered[0] = true;
+        let step = (0..self.sites.len() as u32).map(|site| self.sites.orbit(site).len() as u8).fold(0, gcd);
         match self.sites.order {
+            // No orbits add up to the size.
+            _ if !self.size.is_multiple_of(step.into()) => Ok(()),
             1 => self.grow(0, 1, self.size),
             order => self.grow_symmetric(0, 1, self.size, Closure { pieces: order, gap: i64::MAX }),
         }
@@ -159,41 +166,46 @@ impl<'a, V: Visitor> Growth<'a, V> {
     }
 
     fn grow_symmetric(&mut self, first: usize, end: usize, missing: usize, before: Closure) -> Result<()> {
+        let mut whole = 0;
         for place in first..end {
             let site = self.offers[place];
             let orbit = self.sites.orbit(site);
             let Some(missing) = missing.checked_sub(orbit.len()) else { continue };
             if missing == 0 && before.pieces == 1 && !self.needs_each {
-                self.visitor.visit_many(1)?;
+                whole += 1;
                 continue;
             }
             self.tick()?;
-            let closure = self.place(site, before);
+            let closure = self.place(site, before, missing > 0);
             // A path between two pieces has only new cells inside it.
             if closure.pieces == 1 || (missing > 0 && closure.gap <= (missing as i64 + 1).pow(2) * self.stride) {
-                for cell in orbit.clone() {
+                let measured = if self.needs_each { orbit } else { 0..0 };
+                for cell in measured.clone() {
                     self.gauge.add(cell);
                 }
-                if missing == 0 {
+                if missing == 0 && !self.needs_each {
+                    whole += 1;
+                } else if missing == 0 {
                     self.visitor.visit(&mut self.gauge)?;
                 } else {
                     let later = self.offer_around(site, end);
                     self.grow_symmetric(place + 1, later, missing, closure)?;
                     self.withdraw(end, later);
                 }
-                for _ in orbit {
+                for _ in measured {
                     self.gauge.remove();
                 }
             }
             self.powers[site as usize] = None;
             self.placed.pop();
         }
-        Ok(())
+        if whole > 0 { self.visitor.visit_many(whole) } else { Ok(()) }
     }
 
     /// Adds a site to the base piece. A link to an image of that piece joins it to every such image.
+    /// The gap is of use only if the shape `goes_on`.
     #[inline]
-    fn place(&mut self, site: u32, before: Closure) -> Closure {
+    fn place(&mut self, site: u32, before: Closure, goes_on: bool) -> Closure {
         self.placed.push(site);
         if before.pieces == 1 {
             return before;
@@ -206,10 +218,10 @@ impl<'a, V: Visitor> Growth<'a, V> {
         self.powers[site as usize] = Some(power);
         let orbit = self.sites.orbit(site);
         let turns = links.iter().filter_map(|link| meeting(link, &self.powers)).map(|other| other.abs_diff(power));
-        let pieces = turns.chain([orbit.len() as u8]).fold(before.pieces, |a, b| gcd(a.into(), b.into()) as u8);
+        let pieces = turns.chain([orbit.len() as u8]).fold(before.pieces, gcd);
         let mut gap = before.gap;
         let own = self.sites.cells[orbit.start as usize + usize::from(power) % orbit.len()];
-        for &other in self.placed.iter().filter(|_| pieces > 1) {
+        for &other in self.placed.iter().filter(|_| pieces > 1 && goes_on) {
             let base = self.powers[other as usize].unwrap_or(0);
             for (cell, power) in self.sites.orbit(other).zip(0..) {
                 if base.abs_diff(power) % pieces != 0 {

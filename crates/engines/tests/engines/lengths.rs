@@ -36,7 +36,7 @@ fn term(outcome: &Outcome) -> Option<Option<RBig>> {
 
 /// Has the theorem agree with plain runs of the frontier engine. Gives how many lengths were compared.
 /// A refusal or a stop gives `None`.
-fn compare(text: &str, counts: bool, up_to_symmetry: bool, lengths: &[i64]) -> Option<usize> {
+pub fn compare(text: &str, counts: bool, up_to_symmetry: bool, lengths: &[i64]) -> Option<usize> {
     let model = random::model(text);
     let answer: fn(&Model, &Options) -> Result<Outcome> = if counts { count } else { solve };
     let options = Options { up_to_symmetry, ..small() };

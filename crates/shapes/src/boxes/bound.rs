@@ -69,19 +69,22 @@ pub fn cells_needed(strip: &Strip, state: State, spot: &Spot) -> Option<usize> {
     let Crossings { groups, lines, stretches, goes_sideways } = Crossings::of(strip, state, spot);
     if groups == 0 {
         // A shape begins in the first row.
-        return (spot.row == 0 && spot.column + 1 < strip.width).then_some(0);
+        return (spot.row == 0 && !spot.ends_row).then_some(0);
     }
     let rows = strip.lengths.start().saturating_sub(spot.row + 1);
+    let lattice = strip.piece.lattice();
+    // The way through a row of triangles takes two.
+    let least = if lattice == Lattice::Triangle { (2 * rows).saturating_sub(1) } else { rows };
     if lines == 0 {
-        return Some(rows);
+        return Some(least);
     }
     // Each group needs a step to the row after its own, and so does each row that is missing after the next.
     let lengthwise = groups - usize::from(goes_sideways) + rows.saturating_sub(1);
-    let steps = match strip.piece.lattice() {
+    let steps = match lattice {
         _ if strip.has_diagonals => lines.max(lengthwise),
-        // A triangle has only one neighbour in its row, so a step along the strip comes between two across it.
+        // A triangle has only one side on a line between columns, so another step comes between two that cross those.
         Lattice::Triangle => lines + lengthwise.max(lines - stretches),
         _ => lines + lengthwise,
     };
-    Some(rows.max(steps + 1 - groups))
+    Some(least.max(steps + 1 - groups))
 }

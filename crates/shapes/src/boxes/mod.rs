@@ -1,7 +1,7 @@
 //! Counting shapes along a frontier in their bounding boxes, after Conway and Jensen.
 //!
-//! One sweep goes row by row through a strip, and counts the shapes that touch its first row and both of its sides. Where
-//! the lattice looks the same with x and y exchanged, only shapes that are at least as long as they are wide are swept.
+//! One sweep goes row by row through a strip, and counts the shapes that touch its first row and both of its sides.
+//! Exchanging rows and columns is a symmetry, so only shapes that are at least as long as they are wide are swept.
 
 mod bound;
 mod state;
@@ -20,10 +20,10 @@ use quadrille_run::sample::below;
 use crate::census::witness;
 use crate::growth::Share;
 use crate::images::turned;
-use crate::judge::{Criteria, Judge, Ruling};
+use crate::judge::{Criteria, Judge};
 use crate::sieve::Collector;
 use state::{Strip, WIDEST};
-use sweep::{Ending, Swept};
+use sweep::{Batch, Ending, Swept};
 
 /// The rules are tried beforehand on at most so many lists of measures, to see which strips and states can matter.
 const PROBES: usize = 200_000;
@@ -32,13 +32,6 @@ const TOPOLOGY: [Measure; 4] = [Measure::Perimeter, Measure::Links, Measure::Cyc
 pub struct Boxes {
     /// The likely heaviest first. Stored units depend on this order.
     strips: Vec<Strip>,
-}
-
-/// The shapes of one ending, as they are or with x and y exchanged.
-struct Batch {
-    ending: usize,
-    is_transposed: bool,
-    ruling: Ruling,
 }
 
 /// Why the frontier cannot answer, if it cannot.
@@ -52,7 +45,10 @@ fn obstacle(criteria: &Criteria, symmetry: bool) -> Option<&'static str> {
         (reads.has_cells(), "a rule reads the cells themselves"),
         (reads.has(Measure::Symmetries), "a rule reads `symmetries`"),
         (!is_edge && reads.has_any(&TOPOLOGY), "a rule reads the perimeter or the holes of a shape that `king` joins"),
-        (lattice == Lattice::Triangle && reads.has(Measure::Holes), "a rule reads the holes among triangles"),
+        (
+            lattice == Lattice::Triangle && reads.has_any(&[Measure::Holes, Measure::Width]),
+            "a rule reads the holes or the width of triangles",
+        ),
         (!criteria.is_invariant(), "the count is up to symmetry, and a rule reads `width` or `height`"),
         (!symmetry && turns.len() > 1, "`--no-symmetry` forbids Burnside's lemma"),
     ];
@@ -131,15 +127,12 @@ impl Boxes {
         let limits = Limits::probe(criteria)?;
         let has_diagonals = rules.piece.degree() > 4;
         let mut strips = Vec::new();
-        for (width, &corner) in (1..=size).cartesian_product(lattice.kinds()) {
-            let least_length = if lattice == Lattice::Triangle { 1 } else { width };
-            let allows = |&length: &usize| {
-                limits.allow([length, width]) || (least_length == width && limits.allow([width, length]))
-            };
+        // Neighbouring triangles on the frontier may be in different groups, but 15 groups need more than 40 cells.
+        let widest = if lattice == Lattice::Triangle && size > 40 { 14 } else { WIDEST };
+        for width in 1..=size {
+            let allows = |&length: &usize| limits.allow([length, width]) || limits.allow([width, length]);
             let longest = if has_diagonals { size } else { size + 1 - width };
-            let fits = has_diagonals || 2 * width <= size + 2;
-            let Some(longest) = (least_length..=longest).rev().find(allows).filter(|_| fits) else { continue };
-            let widest = if lattice == Lattice::Triangle { WIDEST - 2 } else { WIDEST };
+            let Some(longest) = (width..=longest).rev().find(allows) else { continue };
             if width > widest {
                 return Err(Error::too_large("the shape's box", widest, "cells across, in the frontier engine"));
             }
@@ -147,8 +140,7 @@ impl Boxes {
                 piece: rules.piece.clone(),
                 size,
                 width,
-                lengths: least_length..=longest,
-                corner,
+                lengths: width..=longest,
                 has_diagonals,
                 most_cycles: reads.has_any(&TOPOLOGY[..3]).then_some(limits.cycles),
                 most_holes: reads.has(Measure::Holes).then_some(limits.holes),
@@ -181,8 +173,8 @@ impl Boxes {
             let best =
                 batches.iter().position_max_by_key(|batch| batch.ruling.score).filter(|_| collector.needs_cells());
             if let Some(batch) = best.map(|place| &batches[place]) {
-                let shape = swept.shapes(&[(batch.ending, 0)], budget)?.remove(0);
-                collector.collect(batch.ruling, || batch.placed(criteria.lattice, shape))?;
+                let shape = swept.shapes(&[(batch, 0)], budget)?.remove(0);
+                collector.collect(batch.ruling, || shape)?;
             }
             for (place, batch) in batches.iter().enumerate() {
                 collector
@@ -193,25 +185,15 @@ impl Boxes {
     }
 }
 
-impl Batch {
-    fn placed(&self, lattice: Lattice, mut cells: Vec<Cell>) -> Vec<Cell> {
-        for cell in cells.iter_mut().filter(|_| self.is_transposed) {
-            cell.0.swap(0, 1);
-        }
-        lattice.shifted_home(&cells)
-    }
-}
-
 /// Those that meet the constraints.
 fn batches(swept: &Swept, judge: &mut Judge) -> Result<Vec<Batch>> {
     let criteria = judge.criteria;
     let width = swept.strip.width;
     let mut batches = Vec::new();
-    for (ending, &Ending { length, state, .. }) in swept.endings.iter().enumerate() {
-        let has_twin = criteria.lattice != Lattice::Triangle && length > width;
-        for is_transposed in [false, true].into_iter().take(1 + usize::from(has_twin)) {
+    for (ending, &Ending { length, cycles, holes, .. }) in swept.endings.iter().enumerate() {
+        for is_transposed in [false, true].into_iter().take(1 + usize::from(length > width)) {
             let sides = if is_transposed { [width, length] } else { [length, width] };
-            let ruling = judge.by_measures(measures(criteria, sides, state.cycles.into(), state.holes.into()))?;
+            let ruling = judge.by_measures(measures(criteria, sides, cycles, holes))?;
             batches.extend(ruling.map(|ruling| Batch { ending, is_transposed, ruling }));
         }
     }
@@ -249,11 +231,11 @@ pub fn draw(criteria: &Criteria, size: usize, rng: &mut Rng) -> Result<Vec<Witne
         }
         let mut shapes = Vec::new();
         for (strip, swept) in sweeps.iter().enumerate() {
-            let own = wanted.iter().filter(|own| own.0.0 == strip).map(|own| (own.0.1.ending, own.1)).collect_vec();
+            let own = wanted.iter().filter(|own| own.0.0 == strip).map(|own| (&own.0.1, own.1)).collect_vec();
             shapes.push(swept.shapes(&own, budget)?.into_iter());
         }
-        for ((strip, batch), _) in wanted {
-            let shape = batch.placed(lattice, shapes[*strip].next().expect("each draw has a shape"));
+        for ((strip, _), _) in wanted {
+            let shape = shapes[*strip].next().expect("each draw has a shape");
             // A shape is kept as often as a random turn keeps it, which evens out the sizes of the classes.
             if lattice.shifted_home(&turned(lattice, turns[rng.usize(..turns.len())], &shape)) == shape {
                 drawn.push(witness(shape));

@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
+
 use quadrille_model::board::{Cell, Lattice, Piece};
 
-/// The most columns, and for triangles two fewer. They then hold at most 14 groups, so a label has four bits.
+/// The most columns. Those hold at most 14 groups, so a label has four bits.
 pub const WIDEST: usize = 26;
 /// The place of the cell that is before the next one and in the row above it.
 const CORNER: usize = 31;
@@ -13,14 +15,13 @@ const NEW: u8 = 15;
 /// The lowest bit of each place.
 const ONES: u128 = u128::MAX / 15;
 
-/// The shapes of one width. A row runs along y, and the rows follow each other along x.
+/// The shapes of one width. A row runs along y, and the rows follow each other along x. Triangles come in pairs, each
+/// pointing up and then down, so their rows slant.
 pub struct Strip {
     pub piece: Piece,
     pub size: usize,
     pub width: usize,
     pub lengths: RangeInclusive<usize>,
-    /// The first cell of the first row. Triangles need a strip for each kind.
-    pub corner: Cell,
     /// Whether one step can change both the row and the column.
     pub has_diagonals: bool,
     /// Each is `None` if no rule reads it, and so it is not followed.
@@ -33,7 +34,7 @@ pub struct State {
     /// For the last cell of each column: 0 if it is empty, and otherwise its group. Groups are numbered as they come.
     labels: [u64; 2],
     pub cycles: u16,
-    pub holes: u8,
+    holes: u8,
     pub touches_first: bool,
     pub touches_last: bool,
 }
@@ -42,7 +43,9 @@ pub struct State {
 pub struct Spot {
     pub row: usize,
     pub column: usize,
-    pub cell: Cell,
+    /// 1 for the second triangle of a pair.
+    kind: usize,
+    pub ends_row: bool,
     /// Their places in a state.
     joined: Vec<usize>,
     /// Whether the cell above it stays in the state, as the next cell's corner.
@@ -50,10 +53,26 @@ pub struct Spot {
     corner_is_joined: bool,
 }
 
+impl Spot {
+    /// The cell, or its mirror image with rows and columns exchanged.
+    pub fn cell(&self, lattice: Lattice, is_transposed: bool) -> Cell {
+        let [x, y] = if is_transposed { [self.column, self.row] } else { [self.row, self.column] };
+        let x = if lattice == Lattice::Triangle { 2 * x + y + self.kind } else { x };
+        Cell::flat(x as i32, y as i32)
+    }
+}
+
 impl Strip {
-    pub fn spot(&self, row: usize, column: usize) -> Spot {
-        let cell = self.corner + Cell::flat(row as i32, column as i32);
-        let is_step = |x, y| self.piece.steps(cell).iter().any(|step| step.vector == Cell::flat(x, y));
+    /// The cells of one row in turn.
+    pub fn spots(&self, row: usize) -> impl Iterator<Item = Spot> {
+        let kinds = 0..self.piece.lattice().kinds().len();
+        (0..self.width).cartesian_product(kinds).map(move |(column, kind)| self.spot(row, column, kind))
+    }
+
+    fn spot(&self, row: usize, column: usize, kind: usize) -> Spot {
+        let kinds = self.piece.lattice().kinds();
+        // The second triangle of a pair takes the place of the first, and is joined to it by a step along x.
+        let is_step = |x, y| self.piece.steps(kinds[kind]).iter().any(|step| step.vector == Cell::flat(x, y));
         let has_before = column > 0;
         let has_after = column + 1 < self.width;
         let earlier = [
@@ -66,7 +85,8 @@ impl Strip {
         Spot {
             row,
             column,
-            cell,
+            kind,
+            ends_row: !has_after && kind + 1 == kinds.len(),
             joined: earlier.into_iter().filter(|own| own.0).map(|own| own.1).collect(),
             keeps_corner: has_after && (is_step(-1, -1) || has_windows),
             corner_is_joined: is_step(-1, -1),
@@ -123,6 +143,13 @@ impl Strip {
         }
         next.labels = [labels as u64, (labels >> 64) as u64];
         Some(next)
+    }
+
+    /// The holes of a shape whose last cell is `spot`. The empty cell after that completes one more corner.
+    pub fn holes_at_end(&self, state: State, spot: &Spot) -> usize {
+        let has_window = spot.keeps_corner && self.most_holes.is_some();
+        let last = has_window.then(|| self.windows(state.packed(), &self.spot(spot.row, spot.column + 1, 0), false));
+        usize::from(state.holes) + last.unwrap_or(0) as usize
     }
 
     /// The places that hold groups.

@@ -11,6 +11,7 @@ use quadrille_model::diagnostic::{Error, Result, Stop};
 
 use super::bound::cells_needed;
 use super::state::{Spot, State, Strip};
+use crate::judge::Ruling;
 
 /// Where no state follows.
 const NOWHERE: u32 = u32::MAX;
@@ -91,6 +92,14 @@ impl Layer {
         Ok((next, targets))
     }
 
+    /// Takes out the shapes that have all their cells, and gives their counts by state. Only a state that needs no more
+    /// cells has a count for that size.
+    fn take_whole(&mut self, strip: &Strip) -> Vec<(usize, u128)> {
+        let places =
+            self.sizes.iter().enumerate().filter_map(|(state, own)| Some((state, own.place(strip.size as u8)?)));
+        places.map(|(state, place)| (state, std::mem::take(&mut self.counts[place]))).filter(|own| own.1 > 0).collect()
+    }
+
     /// The number of a state that is reached with `least` cells. `None` if it cannot be finished from there.
     #[inline]
     fn reach(&mut self, strip: &Strip, spot: &Spot, entry: Entry<State, u32>, least: u8) -> Option<u32> {
@@ -113,12 +122,22 @@ impl Layer {
     }
 }
 
-/// The whole shapes that end in one row, with one state.
+/// The whole shapes that end at one cell, with one state.
 pub struct Ending {
     pub length: usize,
-    pub state: State,
+    /// The place of that cell in its row.
+    step: usize,
+    pub cycles: usize,
+    pub holes: usize,
     number: usize,
     pub count: u128,
+}
+
+/// The shapes of one ending, as they are or with rows and columns exchanged.
+pub struct Batch {
+    pub ending: usize,
+    pub is_transposed: bool,
+    pub ruling: Ruling,
 }
 
 pub struct Swept<'a> {
@@ -131,7 +150,9 @@ pub struct Swept<'a> {
 
 /// A shape that has been followed back to some state.
 struct Trace {
-    length: usize,
+    /// The row and the step of its last cell.
+    end: (usize, usize),
+    is_transposed: bool,
     state: usize,
     /// The cells before that state.
     size: u8,
@@ -148,9 +169,9 @@ impl<'a> Swept<'a> {
             if keeps_rows {
                 swept.rows.push(layer.clone());
             }
-            for column in 0..strip.width {
+            for (step, spot) in strip.spots(length - 1).enumerate() {
                 // A step holds two layers and an index, and a trace a whole row.
-                let layers = if keeps_rows { strip.width + 4 } else { 4 };
+                let layers = if keeps_rows { 2 * strip.width + 4 } else { 4 };
                 if swept.bytes() + layers * layer.bytes() > memory {
                     let message = format!(
                         "a sweep of {} states outgrew the {} MB that it may take",
@@ -160,12 +181,12 @@ impl<'a> Swept<'a> {
                     return Err(Error::stopped(Stop::Memory, message));
                 }
                 swept.visited += layer.states.len() as u64;
-                layer = layer.next(strip, &strip.spot(length - 1, column), budget)?.0;
-            }
-            for (number, &state) in layer.states.iter().enumerate() {
-                // Only a state that needs no more cells has a count for the whole size.
-                let count = layer.count(number, strip.size as u8);
-                swept.endings.extend((count > 0).then_some(Ending { length, state, number, count }));
+                layer = layer.next(strip, &spot, budget)?.0;
+                for (number, count) in layer.take_whole(strip) {
+                    let state = layer.states[number];
+                    let holes = strip.holes_at_end(state, &spot);
+                    swept.endings.push(Ending { length, step, cycles: state.cycles.into(), holes, number, count });
+                }
             }
         }
         Ok(swept)
@@ -175,30 +196,34 @@ impl<'a> Swept<'a> {
         self.rows.iter().map(Layer::bytes).sum()
     }
 
-    /// For each ending and rank among its shapes, the cells.
-    pub fn shapes(&self, wanted: &[(usize, u128)], budget: &Budget) -> Result<Vec<Vec<Cell>>> {
-        let begin = |&(ending, rank): &(usize, u128)| {
-            let Ending { length, number, .. } = self.endings[ending];
-            Trace { length, state: number, size: self.strip.size as u8, rank, cells: Vec::new() }
+    /// For each batch and rank among its shapes, the cells in their standard place.
+    pub fn shapes(&self, wanted: &[(&Batch, u128)], budget: &Budget) -> Result<Vec<Vec<Cell>>> {
+        let begin = |&(&Batch { ending, is_transposed, .. }, rank): &(&Batch, u128)| {
+            let Ending { length, step, number, .. } = self.endings[ending];
+            let size = self.strip.size as u8;
+            Trace { end: (length - 1, step), is_transposed, state: number, size, rank, cells: Vec::new() }
         };
+        let lattice = self.strip.piece.lattice();
         let mut traces = wanted.iter().map(begin).collect_vec();
-        for row in (0..traces.iter().map(|trace| trace.length).max().unwrap_or(0)).rev() {
+        for row in (0..traces.iter().map(|trace| trace.end.0 + 1).max().unwrap_or(0)).rev() {
             let mut steps = Vec::new();
             let mut layer = self.rows[row].clone();
-            for spot in (0..self.strip.width).map(|column| self.strip.spot(row, column)) {
-                let (next, targets) = layer.next(self.strip, &spot, budget)?;
+            for spot in self.strip.spots(row) {
+                let (mut next, targets) = layer.next(self.strip, &spot, budget)?;
+                next.take_whole(self.strip);
                 steps.push((spot, std::mem::replace(&mut layer, next), targets));
             }
-            let mut begun = traces.iter_mut().filter(|trace| trace.length > row).collect_vec();
-            for (spot, layer, targets) in steps.iter().rev() {
-                step_back(&mut begun, spot, layer, targets);
+            for (step, (spot, layer, targets)) in steps.iter().enumerate().rev() {
+                let begun = traces.iter_mut().filter(|trace| trace.end >= (row, step)).collect_vec();
+                step_back(begun, [false, true].map(|is_transposed| spot.cell(lattice, is_transposed)), layer, targets);
             }
         }
-        Ok(traces.into_iter().map(|trace| trace.cells).collect())
+        Ok(traces.into_iter().map(|trace| lattice.shifted_home(&trace.cells)).collect())
     }
 }
 
-fn step_back(traces: &mut [&mut Trace], spot: &Spot, layer: &Layer, targets: &Targets) {
+/// `cells` are the step's cell and its mirror image.
+fn step_back(traces: Vec<&mut Trace>, cells: [Cell; 2], layer: &Layer, targets: &Targets) {
     let mut ways: FxHashMap<usize, Vec<(usize, u8)>> = traces.iter().map(|trace| (trace.state, Vec::new())).collect();
     for (source, own) in targets.iter().enumerate() {
         for (&target, added) in own.iter().zip(0..) {
@@ -213,7 +238,7 @@ fn step_back(traces: &mut [&mut Trace], spot: &Spot, layer: &Layer, targets: &Ta
             if trace.rank < count {
                 trace.state = source;
                 trace.size -= added;
-                trace.cells.extend((added == 1).then_some(spot.cell));
+                trace.cells.extend((added == 1).then_some(cells[usize::from(trace.is_transposed)]));
                 break;
             }
             trace.rank -= count;

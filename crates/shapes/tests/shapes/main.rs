@@ -1,0 +1,5 @@
+//! The tests of `quadrille-shapes`. They stand outside the library, so that it is compiled only once.
+
+mod counts;
+mod plain;
+mod samples;
