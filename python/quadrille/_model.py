@@ -1,11 +1,11 @@
 """Models, and the questions that can be asked of them."""
 
 import warnings
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import count, islice
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from . import _native
 from ._error import Error
@@ -27,6 +27,17 @@ Params = Mapping[str, int] | None
 
 # Enough for the library to refuse a sweep that is too long, even an endless one.
 _MOST_VALUES = 1 << 21
+
+
+@runtime_checkable
+class Graph(Protocol):
+    """What is read of a networkx graph."""
+
+    @property
+    def nodes(self) -> Iterable[Hashable]: ...
+
+    @property
+    def edges(self) -> Callable[[], Iterable[Iterable[Hashable]]]: ...
 
 
 class Model:
@@ -86,6 +97,15 @@ class Model:
         value = plain(value)
         return self._of(self._model.with_key(key, str(value).lower() if isinstance(value, int) else value))
 
+    def with_graph(self, graph: Iterable[Iterable[Hashable]] | Graph) -> "Model":
+        """A copy whose board is this graph: its edges as pairs, or a networkx graph, which may have lone vertices.
+
+        A vertex is an integer, a string or a tuple of these.
+        """
+        if isinstance(graph, Graph):
+            return self._of(self._model.with_graph(graph.nodes, graph.edges()))
+        return self._of(self._model.with_graph([], graph))
+
     def solve(self, params: Params = None, **keywords: Any) -> Result:
         """The answer, with its witness and what it rests on."""
         model, options = self._pose("solve", SOLVING, params, keywords)
@@ -98,6 +118,7 @@ class Model:
         up_to_symmetry  count a board and its images as one
         limit           stop at so many; 2 tests a puzzle for uniqueness
         list            keep the boards, in the result's `solutions`
+        sample          put so many there instead, drawn uniformly and independently by `seed`
         """
         model, options = self._pose("count", COUNTING, params, keywords)
         return to_result(model.count(options))

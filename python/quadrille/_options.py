@@ -11,8 +11,8 @@ from ._result import board_text
 LIMITS = frozenset({"time_limit", "threads", "memory", "progress"})
 ENCODING = LIMITS | {"target", "no_symmetry"}
 SOLVING = ENCODING | {"engine", "solver", "cubes", "seed", "checkpoint", "start_from", "for_all", "claim", "window"}
-COUNTING = SOLVING - {"target", "solver", "window"} | {"by", "up_to_symmetry", "limit", "list"}
-LISTING = COUNTING - {"by", "list", "progress", "checkpoint", "for_all", "claim"}
+COUNTING = SOLVING - {"target", "solver", "window"} | {"by", "up_to_symmetry", "limit", "list", "sample"}
+LISTING = COUNTING - {"by", "list", "sample", "progress", "checkpoint", "for_all", "claim"}
 PROVING = SOLVING | {"discard_proofs", "proof", "count", "up_to_symmetry"}
 VERIFYING = LIMITS | {"write_cnf"}
 SWEEPING = frozenset({"total_time"})

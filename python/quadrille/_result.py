@@ -19,9 +19,10 @@ class Witness(Pictured, Mapping[str, Any]):
     """A board that the referee has replayed, as a mapping from names to its parts. `str` draws it as text.
 
     A variable is a dict from index to value, where a cell is a tuple: `witness["white"][0, 0]`. A scalar is an int.
-    Stones are such a dict under "stones". A walk has "island", a list of cells, and "start". A puzzle has "start", a
-    dict of its variables, and "moves", a list of pairs of a name and a dict of arguments. A pattern on an infinite board
-    has "periods", a list of vectors, and its variables on one fundamental domain. `params` is its setting.
+    Stones are such a dict under "stones". A shape has "cells", a list. A walk has "island", another, and "start". A
+    puzzle has "start", a dict of its variables, and "moves", a list of pairs of a name and a dict of arguments. A
+    pattern on an infinite board has "periods", a list of vectors, and its variables on one fundamental domain.
+    `params` is its setting.
     """
 
     def __init__(self, solution: _native.Solution, params: Mapping[str, int], model: _native.Model) -> None:

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
-use quadrille::Options;
+use pyo3::types::{PyDict, PyTuple};
+use quadrille::{Key, Options};
 
 use crate::call::{POLL, bad_input, guarded, interruptible, raise};
 use crate::options::{INTEGER, given, read};
@@ -33,6 +33,19 @@ impl Model {
         let model = self.0.clone();
         interruptible(options.py(), given(options)?, move |options| question(&model, options)).map(Outcome)
     }
+}
+
+fn vertex(value: &Bound<PyAny>) -> PyResult<Key> {
+    if value.is_instance_of::<PyTuple>() {
+        return Ok(Key::Tuple(vertices_in(value)?.into()));
+    }
+    let name = value.extract().map(Key::Int).or_else(|_| value.extract::<String>().map(|text| text.as_str().into()));
+    name.map_err(|_| bad_input(format!("a vertex is an integer, a string or a tuple of these, not {value:?}")))
+}
+
+fn vertices_in(list: &Bound<PyAny>) -> PyResult<Vec<Key>> {
+    let items = list.try_iter().map_err(|_| bad_input(format!("an edge is a pair of vertices, not {list:?}")))?;
+    items.map(|item| vertex(&item?)).collect()
 }
 
 #[pymethods]
@@ -88,6 +101,20 @@ impl Model {
         let (model, [own, text]): (_, [String; 2]) =
             (self.0.clone(), [read("key", key, "a string")?, read("value", value, "a string")?]);
         Model::made(key.py(), move || model.with_key(&own, &text))
+    }
+
+    fn with_graph(&self, vertices: &Bound<PyAny>, edges: &Bound<PyAny>) -> PyResult<Model> {
+        let names = vertices_in(vertices)?;
+        let mut pairs = Vec::new();
+        for edge in edges.try_iter().map_err(|_| bad_input("a graph is a list of pairs, or a networkx graph"))? {
+            let edge = edge?;
+            let [a, b] = vertices_in(&edge)?
+                .try_into()
+                .map_err(|_| bad_input(format!("an edge is a pair of vertices, not {edge:?}")))?;
+            pairs.push((a, b));
+        }
+        let model = self.0.clone();
+        Model::made(edges.py(), move || model.with_graph(names, pairs))
     }
 
     fn solve(&self, options: Keywords) -> PyResult<Outcome> {

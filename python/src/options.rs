@@ -56,6 +56,7 @@ pub fn given<'py>(keywords: &Bound<'py, PyDict>) -> PyResult<Given<'py>> {
             "memory" => options.memory(read(name, value, "a number of bytes")?),
             "seed" => options.seed(count()?),
             "limit" => options.limit(count()?),
+            "sample" => options.sample(read(name, value, "a natural number")?),
             "target" => options.target_number(target(value)?),
             "window" => options.window(&read::<Vec<u32>>(name, value, "the sides of a box, such as (5, 4)")?),
             "by" => options.by(&text()?),
