@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use quadrille_model::board::{Cell, Lattice, Measure, Measures, Piece, Reads};
+use quadrille_model::board::{Cell, Lattice, Measure, Measures, Piece};
 use quadrille_model::diagnostic::Result;
 
 use crate::images::Images;
@@ -21,7 +21,8 @@ struct Reading {
 
 pub struct Gauge<'a> {
     sites: &'a Sites,
-    reads: Reads,
+    /// Those that the rules read.
+    wanted: Vec<Measure>,
     /// The numbers of the shape's cells.
     pub cells: Vec<u32>,
     readings: Vec<Reading>,
@@ -33,6 +34,9 @@ pub struct Gauge<'a> {
     /// For each cell its corners, and for each corner the cells of the shape that have it.
     corners: Vec<u32>,
     holders: Vec<u8>,
+    /// On the cubic lattice, for each cell, two sets of three: the cell above it or below it, and two more neighbours
+    /// of that one on the same side.
+    nooks: Vec<[[u32; 3]; 2]>,
     joins_by_edges: bool,
     images: Option<Images>,
 }
@@ -62,9 +66,9 @@ pub fn is_within(piece: &Piece, other: &Piece) -> bool {
 impl<'a> Gauge<'a> {
     pub fn new(criteria: &Criteria, sites: &'a Sites) -> Gauge<'a> {
         let Criteria { lattice, reads, rules, .. } = *criteria;
+        let number = |cell| sites.numbers.get(&cell).copied().unwrap_or(sites.cells.len() as u32);
         let mut beside = Vec::new();
         if reads.has_any(&[Measure::Holes, Measure::Perimeter, Measure::Links, Measure::Cycles]) {
-            let number = |cell| sites.numbers.get(&cell).copied().unwrap_or(sites.cells.len() as u32);
             beside.extend(sites.cells.iter().flat_map(|&cell| lattice.edge_neighbours(cell)).map(number));
         }
         // Euler's formula gives the holes of a flat shape whose cells all hang together, if only by their corners.
@@ -76,9 +80,16 @@ impl<'a> Gauge<'a> {
                 corners.push(*names.entry(name).or_insert(next));
             }
         }
+        let mut nooks = Vec::new();
+        if reads.has(Measure::Holes) && lattice == Lattice::Cubic {
+            let nook =
+                |cell: Cell, side| [[0, 0, 1], [-1, 0, 1], [0, -1, 1]].map(|step| number(cell + Cell(step) * side));
+            nooks.extend(sites.cells.iter().map(|&cell| [nook(cell, 1), nook(cell, -1)]));
+        }
         Gauge {
+            nooks,
             sites,
-            reads,
+            wanted: Measure::ALL.into_iter().filter(|&measure| reads.has(measure)).collect(),
             cells: Vec::new(),
             readings: vec![Reading { links: 0, corners: 0, low: sites.cells[0], high: sites.cells[0] }],
             sides: lattice.edge_neighbours(Cell::ORIGIN).count(),
@@ -130,6 +141,14 @@ impl<'a> Gauge<'a> {
         self.sites.lattice.shifted_home(&self.cells.iter().map(|&cell| self.sites.cells[cell as usize]).collect_vec())
     }
 
+    /// The least cell of a hole has the shape on its three lesser sides, and the greatest on its three greater ones.
+    #[inline]
+    fn may_have_hole(&self) -> bool {
+        let is_nook = |cells: [u32; 3]| cells.map(|cell| self.is_held[cell as usize]) == [false, true, true];
+        let has_nook = |side: usize| self.cells.iter().any(|&cell| is_nook(self.nooks[cell as usize][side]));
+        self.nooks.is_empty() || (has_nook(0) && has_nook(1))
+    }
+
     /// Those that the rules read. The shape has to be joined by its piece.
     #[inline]
     pub fn measures(&mut self) -> Result<Measures> {
@@ -137,8 +156,8 @@ impl<'a> Gauge<'a> {
         let size = self.cells.len() as u32;
         let sides = self.sides as u32 * size;
         let mut measures = Measures::default();
-        let reads = self.reads;
-        for measure in Measure::ALL.into_iter().filter(|&measure| reads.has(measure)) {
+        let may_have_hole = self.may_have_hole();
+        for &measure in &self.wanted {
             measures[measure] = match (measure, &mut self.images) {
                 (Measure::Size, _) => size,
                 (Measure::Links, _) => links,
@@ -148,6 +167,7 @@ impl<'a> Gauge<'a> {
                 (Measure::Depth, _) => high.z().abs_diff(low.z()) + 1,
                 (Measure::Cycles, _) if self.joins_by_edges => links + 1 - size,
                 (Measure::Holes, _) if !self.corners.is_empty() => 1 + (sides - links) - corners - size,
+                (Measure::Holes, _) if !may_have_hole => 0,
                 (Measure::Symmetries, Some(images)) => images.symmetries(&self.cells),
                 _ => self.sites.lattice.measure(&self.shape(), measure)?,
             };

@@ -56,7 +56,8 @@ pub struct Growth<'a, V> {
     size: usize,
     /// The square of the piece's longest step.
     stride: i64,
-    is_offered: Vec<bool>,
+    /// For each site, its place among the offers, counted from 1. It is 0 for one that has not been offered.
+    turns: Vec<u32>,
     /// The offered sites, in the order of their offers, with room for more.
     offers: Vec<u32>,
     /// For each site in the shape, the place in its orbit of a cell of the base piece.
@@ -70,8 +71,7 @@ pub struct Growth<'a, V> {
 
 impl<'a, V: Visitor> Growth<'a, V> {
     pub fn new(criteria: &Criteria, sites: &'a Sites, visitor: &'a mut V, budget: &'a Budget) -> Growth<'a, V> {
-        let Criteria { lattice, rules, .. } = *criteria;
-        let lengths = |&from| rules.piece.targets(from).map(move |to| lattice.distance_squared(from, to));
+        let rules = criteria.rules;
         Growth {
             sites,
             needs_each: visitor.needs_each(),
@@ -79,8 +79,8 @@ impl<'a, V: Visitor> Growth<'a, V> {
             budget,
             gauge: Gauge::new(criteria, sites),
             size: rules.size,
-            stride: lattice.kinds().iter().flat_map(lengths).max().unwrap_or(0),
-            is_offered: vec![false; sites.len()],
+            stride: rules.piece.stride(),
+            turns: vec![0; sites.len()],
             offers: vec![0; sites.len() + 1],
             powers: vec![None; sites.len()],
             placed: Vec::new(),
@@ -94,7 +94,7 @@ impl<'a, V: Visitor> Growth<'a, V> {
     /// Only the fixed shapes can be shared out.
     pub fn run(&mut self, share: Share) -> Result<()> {
         self.share = share;
-        self.is_offered[0] = true;
+        self.turns[0] = 1;
         let step = (0..self.sites.len() as u32).map(|site| self.sites.orbit(site).len() as u8).fold(0, gcd);
         match self.sites.order {
             // No orbits add up to the size.
@@ -108,8 +108,12 @@ impl<'a, V: Visitor> Growth<'a, V> {
     #[inline]
     fn offer_around(&mut self, site: u32, mut end: usize) -> usize {
         for link in self.sites.links(site) {
+            // Whether a site is new is hard to predict, so this has no branch.
+            let turn = &mut self.turns[link.site as usize];
+            let is_new = *turn == 0;
             self.offers[end] = link.site;
-            end += usize::from(!std::mem::replace(&mut self.is_offered[link.site as usize], true));
+            end += usize::from(is_new);
+            *turn += u32::from(is_new) * end as u32;
         }
         end
     }
@@ -117,7 +121,7 @@ impl<'a, V: Visitor> Growth<'a, V> {
     #[inline]
     fn withdraw(&mut self, from: usize, end: usize) {
         for &site in &self.offers[from..end] {
-            self.is_offered[site as usize] = false;
+            self.turns[site as usize] = 0;
         }
     }
 
@@ -130,8 +134,8 @@ impl<'a, V: Visitor> Growth<'a, V> {
     /// Each site is one cell here. The offers from `first` up to `end` are still open.
     fn grow(&mut self, first: usize, end: usize, missing: usize) -> Result<()> {
         let is_shared_out = self.size - missing + 1 == self.sharing_size;
-        if missing == 2 && !self.needs_each && !is_shared_out {
-            return self.count_last_two(first, end);
+        if missing == 3 && !self.needs_each && !is_shared_out {
+            return self.count_last_three(first, end);
         }
         for place in first..end {
             if is_shared_out {
@@ -155,12 +159,29 @@ impl<'a, V: Visitor> Growth<'a, V> {
         Ok(())
     }
 
-    /// The last cell is another open offer, or one that the cell before it brings.
-    fn count_last_two(&mut self, first: usize, end: usize) -> Result<()> {
-        let open = end - first;
-        let mut count = open * open.saturating_sub(1) / 2;
-        for &site in &self.offers[first..end] {
-            count += self.sites.links(site).iter().filter(|link| !self.is_offered[link.site as usize]).count();
+    /// Places one more cell, and counts the ways to add the last two. Those are two open offers, or one and a neighbour of
+    /// it that has not been offered.
+    fn count_last_three(&mut self, first: usize, end: usize) -> Result<()> {
+        let mut count = 0;
+        // The neighbours of the later open offers that have not been offered, with repeats.
+        let mut beyond = 0;
+        for place in (first..end).rev() {
+            let later = self.offer_around(self.offers[place], end);
+            let open = later - place - 1;
+            count += open * open.saturating_sub(1) / 2 + beyond;
+            // A new offer brings its own such neighbours, and is no longer one itself.
+            let mut gained = 0;
+            let mut lost = 0;
+            for &new in &self.offers[end..later] {
+                for link in self.sites.links(new) {
+                    let turn = self.turns[link.site as usize] as usize;
+                    gained += usize::from(turn == 0);
+                    lost += usize::from((place + 1 < turn) & (turn <= end));
+                }
+            }
+            count = count + gained - lost;
+            beyond += later - end;
+            self.withdraw(end, later);
         }
         self.visitor.visit_many(count as u64)
     }
@@ -177,8 +198,7 @@ impl<'a, V: Visitor> Growth<'a, V> {
             }
             self.tick()?;
             let closure = self.place(site, before, missing > 0);
-            // A path between two pieces has only new cells inside it.
-            if closure.pieces == 1 || (missing > 0 && closure.gap <= (missing as i64 + 1).pow(2) * self.stride) {
+            if closure.pieces == 1 || self.can_close(closure, missing) {
                 let measured = if self.needs_each { orbit } else { 0..0 };
                 for cell in measured.clone() {
                     self.gauge.add(cell);
@@ -200,6 +220,20 @@ impl<'a, V: Visitor> Growth<'a, V> {
             self.placed.pop();
         }
         if whole > 0 { self.visitor.visit_many(whole) } else { Ok(()) }
+    }
+
+    /// Whether so many more cells may join the pieces. A path between two of them has only new cells inside it.
+    ///
+    /// If the order is prime, each new site takes that many cells. Either the path has no site twice, or it holds a way
+    /// from a cell to its image. That is no shorter than the gap, since no cell is moved less than the root.
+    #[inline]
+    fn can_close(&self, closure: Closure, missing: usize) -> bool {
+        let inside = match self.sites.order {
+            2 => missing / 2,
+            3 => missing / 3,
+            _ => missing,
+        };
+        inside > 0 && closure.gap <= (inside as i64 + 1).pow(2) * self.stride
     }
 
     /// Adds a site to the base piece. A link to an image of that piece joins it to every such image.

@@ -38,8 +38,10 @@ impl Start {
 
     /// The starts of the shapes that `turn` maps to shifts of themselves.
     pub fn symmetric(piece: &Piece, size: usize, turn: Turn, budget: &Budget) -> Result<Vec<Start>> {
+        let lattice = piece.lattice();
+        let is_mirror = turn.mirror_normal().is_some();
         let mut starts = Vec::new();
-        for plain in Start::plain(piece.lattice()) {
+        for plain in Start::plain(lattice) {
             // The root's image is a cell of the shape.
             let mut reached = IndexSet::<Cell, FxBuildHasher>::from_iter([plain.root]);
             let mut done = 0;
@@ -50,7 +52,10 @@ impl Start {
                 }
                 check_room(reached.len())?;
             }
-            starts.extend(reached.into_iter().filter_map(|image| Start::new(piece.lattice(), turn, plain.root, image)));
+            // No step crosses a mirror from further away than the root is.
+            let can_meet = |&image: &Cell| !is_mirror || lattice.distance_squared(plain.root, image) <= piece.stride();
+            reached.retain(can_meet);
+            starts.extend(reached.into_iter().filter_map(|image| Start::new(lattice, turn, plain.root, image)));
         }
         Ok(starts)
     }

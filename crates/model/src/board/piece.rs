@@ -68,6 +68,12 @@ impl Piece {
         self.steps.iter().flatten().fold(Cell::ORIGIN, |most, step| most.zip(step.vector, |a, b| a.max(b.abs())))
     }
 
+    /// The square of the length of its longest single step.
+    pub fn stride(&self) -> i64 {
+        let lengths = |&from| self.targets(from).map(move |to| self.lattice.distance_squared(from, to));
+        self.lattice.kinds().iter().flat_map(lengths).max().unwrap_or(0)
+    }
+
     /// The piece that goes from `b` to `a` wherever this one goes from `a` to `b`.
     pub fn reversed(&self) -> Piece {
         let mut reversed = Piece::new(self.lattice);

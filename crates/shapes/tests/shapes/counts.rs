@@ -106,6 +106,16 @@ fn a_count_by_a_measure_is_what_the_referee_gives_each_shape() {
     }
 }
 
+/// Six cubes that touch at their edges can enclose a cell, in just one way.
+#[test]
+fn the_least_cavity_is_found() {
+    let text = "board.lattice = 'cubic'\nshape = { cells = 6, neighbours = 'leap(1, 1, 0)' }\nconstraints.hollow = 'holes > 0'";
+    for up_to_symmetry in [false, true] {
+        let counted = run(Command::Count, text, &Options { up_to_symmetry, ..on_one_thread() }).unwrap();
+        assert_eq!(counted.rational(), Some(RBig::ONE));
+    }
+}
+
 /// These sizes have nested groups, several holes, and rings round a centre.
 #[test]
 fn the_frontier_and_the_lemma_agree_with_growth_on_larger_shapes() {
