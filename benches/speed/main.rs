@@ -4,6 +4,7 @@
 
 mod grundy;
 mod papers;
+mod polyominoes;
 mod proofs;
 mod queens;
 mod solitaire;
@@ -115,6 +116,22 @@ fn main() {
             count("A000170 -p n=14 --threads 1"),
             Box::new(|| queens::solutions(14).to_string()),
         ),
+        (
+            "shapes: growing 18 cells, against a plain Redelmeier",
+            count("polyforms -p n=18 --engine search --threads 1"),
+            Box::new(|| polyominoes::fixed(18).to_string()),
+        ),
+        (
+            "shapes: 19 cells in boxes, against a plain Redelmeier",
+            count("polyforms -p n=19 --threads 1"),
+            Box::new(|| polyominoes::fixed(19).to_string()),
+        ),
+        (
+            "shapes: 14 free cells by the lemma, against testing each shape",
+            count("polyforms -p n=14 --up-to-symmetry --engine search --threads 1"),
+            count("polyforms -p n=14 --up-to-symmetry --engine search --threads 1 --no-symmetry"),
+        ),
+        two_threads("shapes: 26 cells, two threads against one", "polyforms -p n=26"),
         two_threads("search: 15 queens, two threads against one", "A000170 -p n=15"),
         raced("race: A006506(24), against `frontier`", "count A006506 -p n=24", "frontier"),
         raced("race: A055397(9), against `frontier`", "solve A055397 -p n=9", "frontier"),

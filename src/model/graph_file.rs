@@ -113,6 +113,10 @@ impl<'a> Line<'a> {
     }
 }
 
+fn is_numeric(field: &str) -> bool {
+    field.contains(|c: char| c.is_ascii_digit()) && field.parse::<f64>().is_ok()
+}
+
 fn is_dimacs(line: &str) -> bool {
     let mut words = line.split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|word| !word.is_empty());
     let (first, second, third) = (words.next(), words.next(), words.next());
@@ -233,7 +237,7 @@ fn read_dimacs(file: &Source, lines: &[Line]) -> Result<Named> {
 
 fn read_list(file: &Source, lines: &[Line]) -> Result<Named> {
     let Some((first, rest)) = lines.split_first() else { return Ok(Named::default()) };
-    let is_words = |line: &Line| line.fields.iter().all(|field| field.parse::<i64>().is_err());
+    let is_words = |line: &Line| line.fields.iter().all(|field| !is_numeric(field));
     let is_known = |names: &[&str; 2]| names.iter().zip(&first.fields).all(|(a, b)| a.eq_ignore_ascii_case(b));
     let has_header =
         is_words(first) && (HEADERS.iter().any(is_known) || rest.first().is_some_and(|line| line.numbers().is_some()));
@@ -242,7 +246,8 @@ fn read_list(file: &Source, lines: &[Line]) -> Result<Named> {
     let edges = if has_header || is_counted { rest } else { lines };
     // A header may name further columns, such as a weight.
     let columns = if has_header { first.fields.len().max(2) } else { 2 };
-    let are_numbers = edges.first().is_some_and(|line| line.numbers().is_some());
+    // A stray word among numbers is more likely a slip than a name.
+    let are_numbers = edges.first().is_some_and(|line| line.fields.iter().take(2).any(|field| is_numeric(field)));
     let mut graph = counted.unwrap_or_default();
     for line in edges {
         if !(2..=columns).contains(&line.fields.len()) {
