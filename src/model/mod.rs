@@ -2,6 +2,7 @@
 
 mod graph_file;
 pub mod library;
+mod named_graph;
 mod sweep;
 
 use std::path::Path;
@@ -100,7 +101,7 @@ impl Model {
         vertices: impl IntoIterator<Item = V>,
         edges: impl IntoIterator<Item = (V, V)>,
     ) -> Result<Model> {
-        let mut graph = graph_file::Named::new(vertices.into_iter().map(Into::into));
+        let mut graph = named_graph::Named::new(vertices.into_iter().map(Into::into));
         for (a, b) in edges {
             graph.join(a.into(), b.into())?;
         }

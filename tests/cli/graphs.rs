@@ -27,6 +27,13 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         "\"a\";\"b\";\"weight\"\n\"1\";\"2\";0.5\n1;3;1\n2;3;1\n3;4;2\n",
         "first vertex\tsecond vertex\n1\t2\n1\t3\n2\t3\n3\t4\n",
         "# a paw\n% twice\n  1 2 {}\n2 1 {'weight': 3}\n1 3 # here\n2 3\n3 4\n3 4\n",
+        "sep=;\nMy graph\n\ntarget;source\n1;2\n1;3\n2;3\n3;4\n",
+        "1.000e+00 2.000e+00\n1.0 3.0\n2 3\n3 4\n",
+        "id,source,target\n0,1,2\n1,1,3\n2,2,3\n3,3,4\n",
+        ",source,target\n0,1,2\n1,1,3\n2,2,3\n3,3,4\n",
+        "4 3 {}\n3 1 {}\n3 2 {}\n1 2 {}\n",
+        "1 2 % here\n1 3\n2 3\n3 4\n",
+        "4 4\n1 2\n2 1\n1 3\n3 1\n2 3\n3 2\n3 4\n4 3\n",
         "4 4\n1 2\n1 3\n2 3\n3 4\n",
         "4\n1 2\n1 3\n2 3\n3 4\n",
         "c a paw, of four vertices\nc\np edge 4 4\ne 1 2\ne 1 3\n\ne 2 3\ne 3 4\n",
@@ -40,10 +47,15 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         assert_eq!(held(file), "graph([0,1,2,3,4], [(0,2),(0,4),(1,3),(3,4)])", "{file:?}");
     }
     assert_eq!(
-        held("from,to\nNew York,Boston\nBoston,O'Hare\n"),
+        held("Node 1,Node 2\nNew York,Boston\nBoston,O'Hare\n"),
         "graph(['New York','Boston',\"O'Hare\"], [('New York','Boston'),('Boston',\"O'Hare\")])"
     );
     assert_eq!(held("a b\nb c\nc a\n"), "graph(['a','b','c'], [('a','b'),('a','c'),('b','c')])");
+    assert_eq!(held("Target,Source\nC#,F#\n"), "graph(['C#','F#'], [('C#','F#')])");
+    for file in ["\"Paris, TX\",\"A #1\" % note\n", "\"Paris, TX\" \"A #1\"\n"] {
+        assert_eq!(held(file), "graph(['Paris, TX','A #1'], [('Paris, TX','A #1')])");
+    }
+    assert_eq!(held("1 2\n3 4\n5 6\n"), "graph([1,2,3,4,5,6], [(1,2),(3,4),(5,6)])");
     assert_eq!(held("p edge 3 1\ne 1 2\n"), "graph([1,2,3], [(1,2)])");
 }
 
@@ -60,10 +72,19 @@ fn a_fault_in_a_file_is_located() {
         ("p edge 4 5\ne 1 2\n", 1, "cut short"),
         ("p edge 99999999999 0\n", 1, "vertices"),
         ("1 2\n3\n4 5\n", 2, "two ends"),
-        ("1 2\n2 3 4\n", 2, "two ends"),
+        ("1 2\n2 3 4\n", 2, "need a header"),
+        ("Town A,Town B\nAyr,Bath\nBath,Cork\n", 1, "an edge or a header"),
+        ("<?xml version='1.0'?>\n<graphml>\n", 1, "GraphML"),
+        ("graph [\n  node [\n", 1, "GML"),
         ("1 2\n2 x\n", 2, "found `x`"),
         ("1 x\n2 3\n3 4\n", 1, "found `x`"),
-        ("1.0 2.0\n2.0 3.0\n", 1, "found `1.0`"),
+        ("4 5\n1 2\n1 3\n1 4\n2 3\n3 9\n", 6, "out of the range 1 to 4"),
+        ("4 6\n1 2\n1 3\n1 4\n2 3\n3 4\n", 1, "may be an edge"),
+        ("source,target,weight\n1,,5\n2,3,4\n", 2, "two ends"),
+        ("a,b,c\n1,2,3\n", 1, "name the columns"),
+        ("1.5 2\n2 3\n", 1, "found `1.5`"),
+        ("1,2\n#N/A,3\n", 2, "spreadsheet"),
+        ("city,other\nOslo,Bern\n", 1, "an edge or a header"),
         ("3 2\n1 2\n1 3\n", 1, "may be an edge"),
         ("DQc\nDQc\n", 2, "second graph"),
         ("DQ\n", 1, "needs 2 characters"),
@@ -94,6 +115,37 @@ fn a_file_is_beside_its_model_and_stored_work_holds_the_graph() {
 }
 
 #[test]
+fn a_model_that_holds_its_graph_keeps_its_lines_and_its_names() {
+    let sandbox = Sandbox::with(
+        "params.graph = 1\n[board]\n# a comment\n\ngraph_file = 'g.txt'\n[vars]\nq = 'bool'\n[constraints]\nr = '1 // graph'",
+    );
+    sandbox.write("other.txt", "1 2\n");
+    assert_eq!(sandbox.json("count m.toml --set board.graph_file=other.txt")["value"], "4");
+    sandbox.write("g.txt", "1 2\n2 3\n");
+    assert_eq!(sandbox.json("count m.toml")["value"], "8");
+    sandbox.run("count m.toml -p graph=0").exits(2).says("m.toml:9:");
+}
+
+#[test]
+fn declared_indices_are_not_taken_for_vertices() {
+    let colours = "board.graph = 'cycle_graph(4)'\nvars.'x[product(cells, range(3))]' = 'bool'\nsymmetry.indices = 'range(3)'\n\
+        constraints.one = 'all(sum(x[v, k] for k in range(3)) == 1 for v in cells)'";
+    // The bracelets of four beads in three colours that have no names.
+    assert_eq!(Sandbox::with(colours).json("count m.toml --up-to-symmetry")["value"], "6");
+}
+
+#[test]
+fn a_huge_group_does_not_hold_up_an_easy_question() {
+    let lights = "board.graph = 'complete_graph(11)'\nvars.on = 'bool'\npuzzle.start = 'all(on[v] for v in cells)'\n\
+        moves.press = { for = 'v in cells', set = \"[(on[w], 1 - on[w]) for w in [v] + moves(v, 'edge')]\" }";
+    assert_eq!(Sandbox::with(lights).json("count m.toml")["value"], "2");
+    assert_eq!(
+        Sandbox::new().json("count maximal-independent --set board.graph=complete_bipartite(1,900)")["value"],
+        "2"
+    );
+}
+
+#[test]
 fn a_board_that_is_set_takes_the_place_of_the_one_that_was_there() {
     let sandbox = Sandbox::with(&rule("lattice = 'hex'\nsize = 2\nwhere = 'x'", "1"));
     assert_eq!(sandbox.json("count m.toml --set board.graph=wheel(5)")["value"], "32");
@@ -116,6 +168,10 @@ fn the_functions_of_a_board_read_a_graph() {
     refuses(&rule("graph = 'graph([1, 2], [(1, 1)])'", "1"), "loop");
     refuses(&rule("graph = 'graph([1, 2], [(1, 3)])'", "1"), "not a vertex");
     refuses(&rule("graph = '5'", "1"), "expected a graph");
+    Sandbox::new()
+        .run("count maximal-independent --set board.graph=graph(range(n),[]) --for-all n")
+        .exits(2)
+        .says("cannot grow");
     refuses("board.graph = 'prism(3)'\nstones.start = [1]", "needs a lattice");
     Sandbox::new().run("count maximal-independent -p n=2").exits(0).says("so short");
 }
@@ -125,6 +181,13 @@ fn an_array_that_singles_out_vertices_cannot_be_counted_up_to_automorphism() {
     let sandbox = Sandbox::with("board.graph = 'cycle_graph(5)'\nvars.'s[[v for v in cells if v != 0]]' = 'bool'");
     assert_eq!(sandbox.json("count m.toml")["value"], "16");
     sandbox.run("count m.toml --up-to-symmetry").exits(2).says("indices of `s`");
+    sandbox.write(
+        "m.toml",
+        "board.graph = 'cartesian(wheel(4), wheel(4))'\nvars.'s[[(a, b, 0) for a, b in cells]]' = 'bool'",
+    );
+    sandbox.run("count m.toml --up-to-symmetry").exits(2).says("indices of `s`");
+    sandbox.write("m.toml", "board.graph = 'cycle_graph(5)'\nvars.'s[range(5)]' = 'bool'");
+    sandbox.run("count m.toml --up-to-symmetry").exits(0).says("move no variable");
 }
 
 #[test]

@@ -24,9 +24,10 @@ pub fn graph_key(document: &Item) -> Result<Option<&Item>> {
     if let Some(other) = entries.iter().find(|item| item.name != graph.name) {
         return Err(other.error(format!("a board that is given by `{}` has no other keys", graph.name)));
     }
-    // Opening a model puts the graph in the place of its file. So a certificate never reads a file outside itself.
+    // Opening a model puts the graph in the place of a file that is there. A certificate is not opened in that way, so it
+    // never reads a file outside itself.
     if graph.name == "graph_file" {
-        return Err(graph.error("a stored model has to hold its graph, and not the path of a file"));
+        return Err(graph.error(format!("no file `{}` was found beside the model", graph.text()?)));
     }
     Ok(Some(graph))
 }

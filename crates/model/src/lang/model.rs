@@ -47,27 +47,29 @@ impl Model {
         Ok(self)
     }
 
+    /// With `board.graph` in the place of the key `graph_file`. That is no edit, and every line stays where it was.
+    pub fn holding_graph(self, graph_file: &Item, expression: &str) -> Result<Model> {
+        let mut text = self.text().to_owned();
+        text.replace_range(graph_file.span.clone(), &toml_edit::Value::from(expression).to_string());
+        text.replace_range(graph_file.key_span.clone(), "graph");
+        let source = Source::new(self.source.name(), &text);
+        self.with_source(source)
+    }
+
+    fn with_source(self, source: Source) -> Result<Model> {
+        let model = Model::from_source(source, self.keys)?;
+        Ok(Model { params: self.params, edited: self.edited, folder: self.folder, ..model })
+    }
+
     /// Edits one key, such as `stones.neighbours`. `value` is TOML, or else is taken as a string.
-    pub fn with_key(self, key: &str, value: &str) -> Result<Model> {
-        let name = format!("{} (with {key} set)", self.source.name());
-        let edited = self.edited.iter().cloned().chain([key.to_owned()]).unique().collect();
-        let model = self.with_value(&name, key, value.parse().unwrap_or_else(|_| value.into()))?;
-        Ok(Model { edited, ..model })
-    }
-
-    /// With this expression for `board.graph`, and no record of an edit.
-    pub fn holding_graph(self, expression: &str) -> Result<Model> {
-        let name = self.source.name().to_owned();
-        self.with_value(&name, "board.graph", expression.into())
-    }
-
-    fn with_value(self, source_name: &str, key: &str, value: toml_edit::Value) -> Result<Model> {
+    pub fn with_key(mut self, key: &str, value: &str) -> Result<Model> {
         let refuse = |why: &dyn std::fmt::Display| Error::input(format!("cannot set `{key}`: {why}"));
         let mut document: toml_edit::DocumentMut = self.text().parse().map_err(|error| refuse(&error))?;
         let (table, name) = match key.split_once('.') {
             Some((table, name)) => (document.entry(table).or_insert(toml_edit::table()), name),
             None => (document.as_item_mut(), key),
         };
+        let value: toml_edit::Value = value.parse().unwrap_or_else(|_| value.into());
         let table = table.as_table_like_mut().ok_or_else(|| refuse(&"that is not a table"))?;
         // A graph takes the place of the board that was there, and a lattice that of a graph.
         match key.strip_prefix("board.") {
@@ -80,8 +82,9 @@ impl Model {
             _ => {}
         }
         *table.entry(name).or_insert(toml_edit::Item::None) = toml_edit::value(value);
-        let model = Model::from_source(Source::new(source_name, &document.to_string()), self.keys)?;
-        Ok(Model { params: self.params, edited: self.edited, folder: self.folder, ..model })
+        let source = Source::new(&format!("{} (with {key} set)", self.source.name()), &document.to_string());
+        self.edited = self.edited.into_iter().chain([key.to_owned()]).unique().collect();
+        self.with_source(source)
     }
 
     /// The model's `title`.

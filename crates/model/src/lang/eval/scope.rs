@@ -53,7 +53,13 @@ pub struct Scope {
     reserved: Vec<&'static str>,
     board: OnceLock<Arc<Board>>,
     graph: Option<Arc<SimpleGraph>>,
+    has_measures: bool,
     reads_clues: AtomicBool,
+}
+
+/// The key of a built-in whose name a model has taken.
+fn hidden(name: &str) -> String {
+    format!("the built-in {name}")
 }
 
 impl Scope {
@@ -61,7 +67,15 @@ impl Scope {
         let builtins = Builtin::ALL.iter().map(|&(name, builtin, ..)| (name, Meaning::Builtin(builtin)));
         let globals = builtins.chain([("cells", Meaning::Cells), ("given", Meaning::Given), ("clues", Meaning::Clues)]);
         let globals = globals.map(|(name, meaning)| (name.to_owned(), meaning)).collect();
-        Scope { source, globals, reserved, board: OnceLock::new(), graph: None, reads_clues: AtomicBool::new(false) }
+        Scope {
+            source,
+            globals,
+            reserved,
+            board: OnceLock::new(),
+            graph: None,
+            has_measures: false,
+            reads_clues: AtomicBool::new(false),
+        }
     }
 
     pub fn declare(&mut self, name: &str, span: &Span, meaning: Meaning) -> Result<()> {
@@ -70,7 +84,7 @@ impl Scope {
             && (matches!(known, Meaning::Clues)
                 || matches!(known, Meaning::Builtin(builtin) if builtin.can_be_hidden()))
         {
-            let _ = self.globals.replace_index(place, format!("the built-in {name}"));
+            let _ = self.globals.replace_index(place, hidden(name));
         }
         let objection = match self.globals.get(name) {
             _ if !is_name(name) => "is not a name: use letters, digits and `_`, and no keyword",
@@ -107,6 +121,7 @@ impl Scope {
 
     /// Makes the measures of a shape known. No name of the model's may have been declared as one of them.
     pub fn declare_measures(&mut self) {
+        self.has_measures = true;
         self.globals.extend(Measure::ALL.map(|measure| (measure.name().to_owned(), Meaning::Measure(measure))));
     }
 
@@ -121,6 +136,14 @@ impl Scope {
 
     pub fn origin(&self, formula: &Formula) -> Origin {
         Origin { label: formula.label.clone(), span: formula.expr.span.clone(), source: self.source.clone() }
+    }
+
+    /// A model's value does not hide a built-in function where that is called. So a parameter `graph` spoils no
+    /// `graph_file`.
+    fn global(&self, name: &str, is_called: bool) -> Option<(usize, &String, &Meaning)> {
+        let own = self.globals.get_full(name)?;
+        let is_function = matches!(own.2, Meaning::Builtin(_) | Meaning::Function(_));
+        if is_called && !is_function { self.globals.get_full(&hidden(name)).or(Some(own)) } else { Some(own) }
     }
 
     pub(super) fn meaning(&self, global: usize) -> &Meaning {
@@ -174,7 +197,7 @@ impl Binder<'_> {
         {
             expr.form = Form::Int(truth.into());
         }
-        if self.scope.globals.contains_key(Measure::Size.name()) {
+        if self.scope.has_measures {
             super::shapes::name_measure(expr, &|name| self.builtin_named(name));
         }
         let depth = 1 + match &mut expr.form {
@@ -260,7 +283,7 @@ impl Binder<'_> {
         if let Some(&(_, local)) = self.visible.iter().rfind(|local| local.0 == *text) {
             self.reads.insert(local);
             name.binding = Binding::Local(local);
-        } else if let Some((global, _, meaning)) = self.scope.globals.get_full(text) {
+        } else if let Some((global, _, meaning)) = self.scope.global(text, called_with.is_some()) {
             name.binding = Binding::Global(global);
             match meaning {
                 Meaning::Builtin(builtin) => {
