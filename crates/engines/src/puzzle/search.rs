@@ -22,6 +22,8 @@ use super::{positions_where, symmetry};
 
 /// A larger group costs more for each move than it saves, so it is used only if it is asked for.
 const LARGEST_GROUP: usize = 96;
+/// The rules may keep only a part of a graph's group, so one that is somewhat larger is still tried.
+const LARGEST_LISTED: usize = 5040;
 
 pub struct Search<'a> {
     pub rules: &'a Puzzle,
@@ -63,7 +65,10 @@ impl Search<'_> {
         let group = if options.up_to_symmetry {
             Some(group()?)
         } else {
-            (!options.no_symmetry)
+            // Listing the automorphisms of a graph may take longer than the search.
+            let graph = rules.instance.variables.on_graph.as_ref().filter(|_| !options.no_symmetry);
+            let is_small = graph.map_or(Ok(true), |graph| graph.has_small_group(LARGEST_LISTED, question.budget))?;
+            (!options.no_symmetry && is_small)
                 .then(|| optional(group()))
                 .transpose()?
                 .flatten()

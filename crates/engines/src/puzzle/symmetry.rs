@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use quadrille_model::board::Permutation;
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
-use quadrille_model::ir::{Bit, Graph, Linear, Mapping};
+use quadrille_model::ir::{Bit, Graph, Linear, Mapping, span};
 use quadrille_model::kinds::puzzle::Puzzle;
 use quadrille_model::sorting::Arranged;
 
@@ -47,12 +47,6 @@ pub fn group(rules: &Puzzle, starts: &[Vec<i64>], finish: Option<Bit>, budget: &
         }
     }
     // A symmetry can hold without being shown to, and then those that were shown need not be a group.
-    let members = group.iter().collect::<FxHashSet<_>>();
-    for a in &group {
-        budget.check()?;
-        if !group.iter().all(|b| members.contains(&a.iter().map(|&slot| b[slot as usize]).collect_vec())) {
-            return Ok(group[..1].to_vec());
-        }
-    }
-    Ok(if group.is_empty() { vec![(0..instance.variables.slots() as u32).collect()] } else { group })
+    let is_group = !group.is_empty() && span(&group, budget)?.1.len() == group.len();
+    Ok(if is_group { group } else { vec![instance.variables.identity()] })
 }

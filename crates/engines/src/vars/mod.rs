@@ -68,6 +68,16 @@ impl Kind for VarsKind {
         }
     }
 
+    fn caveat(&self, problem: &Problem, outcome: &Outcome) -> Option<String> {
+        let variables = &problem.vars().variables;
+        let vertices = variables.on_graph.as_ref()?;
+        outcome.tally()?.group_order.as_ref()?;
+        let warning = "no index comes from `cells` or `links`, so the graph's automorphisms move no variable";
+        let is_off_graph =
+            variables.slots() > 0 && (0..variables.slots()).all(|slot| vertices.of_slot(slot).is_empty());
+        (is_off_graph && !vertices.graph.vertices.is_empty()).then(|| warning.to_owned())
+    }
+
     fn explain(&self, question: Question, outcome: &mut Outcome) -> Result<()> {
         explain::explain(question.problem.vars(), question, outcome)
     }

@@ -61,7 +61,7 @@ pub fn close(
 }
 
 /// A few of `permutations`, which begin with the identity, that give all the others; and the group that they give.
-fn span(permutations: &[Permutation], budget: &Budget) -> Result<(Vec<Permutation>, Vec<Permutation>)> {
+pub fn span(permutations: &[Permutation], budget: &Budget) -> Result<(Vec<Permutation>, Vec<Permutation>)> {
     let mut reached = IndexSet::from_iter([permutations[0].clone()]);
     let mut generators = Vec::new();
     for permutation in permutations {

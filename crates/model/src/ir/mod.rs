@@ -40,7 +40,7 @@ use crate::limits;
 use crate::sorting::Arrange;
 
 pub use form::{Anchor, Blocks, Extent, Form, Pattern, Place, Position, Role, Site, Stretch, Tips, Track, Wiring};
-pub use group::{Class, Group, ListedGroup, UnlistedGroup, close};
+pub use group::{Class, Group, ListedGroup, UnlistedGroup, close, span};
 pub use instance::{By, Instance, Root, Sense};
 pub use interpret::Interpreter;
 pub use key::{Key, Keys};

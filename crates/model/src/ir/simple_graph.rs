@@ -14,6 +14,7 @@ use crate::limits;
 
 /// Far from any number that a model uses for something else, and a multiple of every small number.
 const MARK: i64 = 720_720 << 20;
+const TEXT_MARK: char = '\u{1}';
 
 /// A graph with no loops and no repeated edges. A vertex's *number* is its place among the vertices.
 #[derive(Debug)]
@@ -45,7 +46,7 @@ pub fn check_graph_size(vertices: usize, edges: usize) -> Result<()> {
 fn marked_name(name: &Key) -> Key {
     match name {
         Key::Int(value) => Key::Int(value.wrapping_add(MARK)),
-        Key::Text(text) => Key::Text(format!("\u{1}{text}").into()),
+        Key::Text(text) => Key::Text(format!("{TEXT_MARK}{text}").into()),
         Key::Tuple(parts) => Key::Tuple(parts.iter().map(marked_name).collect()),
     }
 }
@@ -80,6 +81,16 @@ impl SimpleGraph {
     /// that expression puts vertices.
     pub fn marked(&self) -> SimpleGraph {
         SimpleGraph::new(self.vertices.iter().map(marked_name).collect(), self.neighbours.clone(), false)
+    }
+
+    /// On a marked graph: whether an index holds something that is made from a vertex, but is not one.
+    pub fn has_broken_mark(&self, key: &Key) -> bool {
+        match key {
+            _ if self.vertices.contains(key) => false,
+            Key::Int(value) => value.unsigned_abs() > MARK as u64 / 2,
+            Key::Text(text) => text.contains(TEXT_MARK),
+            Key::Tuple(parts) => parts.iter().any(|part| self.has_broken_mark(part)),
+        }
     }
 
     pub fn automorphisms(&self, budget: &Budget) -> Result<&AutomorphismGroup> {

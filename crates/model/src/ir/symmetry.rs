@@ -24,7 +24,7 @@ pub struct Declared {
     pub translate: bool,
     /// The arrays whose values may be permuted.
     pub values: Vec<usize>,
-    /// What may be permuted inside every index.
+    /// What may be permuted inside every index. Vertices among those have their [marks](Vertices::marks).
     pub indices: Keys,
     pub freedom: Freedom,
     /// Whether the model tells a drawn 0 from a cell with no number.
@@ -132,6 +132,9 @@ impl Variables {
 
     /// The permutation of slots that permutes `things` inside every index, or a variable whose set that leaves.
     pub fn moving_indices(&self, things: &Keys, images: &[usize]) -> std::result::Result<Permutation, &Variable> {
+        if let Some(vertices) = &self.on_graph {
+            return vertices.marked.moving_indices(things, images);
+        }
         let change = |key: &Key| things.get_index_of(key).map(|thing| things[images[thing]].clone());
         self.list.iter().map(|variable| self.moved_slots(variable, &change).ok_or(variable)).flatten_ok().collect()
     }

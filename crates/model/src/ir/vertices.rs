@@ -12,8 +12,9 @@ use crate::board::Permutation;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 
-/// A larger group is not listed for the engines that only prune by it: members times slots.
+/// For the engines that only prune by it, a group is listed up to so many members times slots, and so many vertices.
 const LISTED_ENTRIES: usize = 1 << 22;
+const LISTED_VERTICES: usize = 512;
 
 #[derive(Debug)]
 pub struct Vertices {
@@ -22,7 +23,7 @@ pub struct Vertices {
     pub marks: Keys,
     /// The variables as they are on the marked graph.
     pub marked: Variables,
-    /// An array whose set singles out some vertices by their names. It stands in `marked` as it is.
+    /// An array whose set singles out some vertices by their names, or takes those apart. It stands in `marked` as it is.
     pub opaque: Option<String>,
 }
 
@@ -53,8 +54,8 @@ impl Vertices {
     pub fn generators(&self, budget: &Budget) -> Result<Vec<Permutation>> {
         let unmovable = |name: &str| {
             Error::input(format!(
-                "the graph's automorphisms lead out of the indices of `{name}`; index it by all the vertices or edges, \
-                 and single some out in the constraints"
+                "the graph's automorphisms lead out of the indices of `{name}`; index it by whole items of `cells` or \
+                 `links('edge')`, as in `product(cells, range(k))`, and single some out in the constraints"
             ))
         };
         if let Some(name) = &self.opaque {
@@ -69,9 +70,14 @@ impl Vertices {
         Ok(generators)
     }
 
+    /// Whether the group is known to have at most so many members. That of a large graph is not worked out for this.
+    pub fn has_small_group(&self, members: usize, budget: &Budget) -> Result<bool> {
+        Ok(self.graph.vertices.len() <= LISTED_VERTICES && self.graph.automorphisms(budget)?.order <= members.into())
+    }
+
     /// All that those generate, in ascending order, if they are not too many.
     pub fn listed(&self, budget: &Budget) -> Result<Vec<Permutation>> {
-        if &self.graph.automorphisms(budget)?.order * self.marked.slots() > LISTED_ENTRIES.into() {
+        if !self.has_small_group(LISTED_ENTRIES / self.marked.slots().max(1), budget)? {
             return Err(Error::too_large("the symmetry group", LISTED_ENTRIES, "symmetries times variables"));
         }
         let mut group = IndexSet::from_iter([self.marked.identity()]);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::board::Freedom;
-use crate::diagnostic::{Error, Result, unknown};
+use crate::diagnostic::{Error, Result, optional, unknown};
 use crate::ir::{Declared, Variable, Variables};
 use crate::lang::keys::Shape::{Expression, Flag, List, OneOf};
 use crate::lang::keys::{Key, key};
@@ -51,6 +51,11 @@ pub fn read(reader: &Reader, table: &Item, variables: &Variables) -> Result<Decl
     }
     if let Some(item) = table.get("indices") {
         declared.indices = super::variables::read_set(reader, item, item.expr()?)?;
+        if let Some(vertices) = &variables.on_graph {
+            let marked = optional(super::variables::marked_set(reader, &vertices.graph.marked().into(), item.expr()?))?;
+            let marked = marked.filter(|keys| keys.len() == declared.indices.len());
+            declared.indices = marked.ok_or_else(|| item.error("this picks out vertices by their names"))?;
+        }
         let leaves =
             |array: &Variable| item.error(format!("permuting these leads out of the indices of `{}`", array.name));
         variables.index_generators(&declared.indices).map_err(leaves)?;

@@ -114,6 +114,13 @@ pub fn read(reader: &mut Reader, document: &Item) -> Result<Variables> {
     Ok(variables)
 }
 
+/// The items of a set on the marked graph.
+pub(super) fn marked_set(reader: &Reader, marked: &Arc<SimpleGraph>, set: Expr) -> Result<Keys> {
+    let mut evaluator = Evaluator::new(&reader.scope, reader.budget);
+    evaluator.set_simple_graph(marked.clone());
+    keys_of(&mut evaluator, &reader.scope.bind("", set, &[])?, reader.budget)
+}
+
 /// `sets` has the set of each array that is not over the cells.
 fn find_vertices(
     reader: &Reader,
@@ -127,13 +134,11 @@ fn find_vertices(
     for (variable, set) in list.iter_mut().zip(sets).filter(|own| own.0.index != Index::Scalar) {
         let keys = match set {
             None => Some(marked.vertices.clone()),
-            Some(set) => {
-                let mut evaluator = Evaluator::new(&reader.scope, reader.budget);
-                evaluator.set_simple_graph(marked.clone());
-                optional(keys_of(&mut evaluator, &reader.scope.bind("", set, &[])?, reader.budget))?
-            }
+            Some(set) => optional(marked_set(reader, &marked, set))?,
         };
-        match keys.filter(|keys| keys.len() == variable.slots.len()) {
+        match keys
+            .filter(|keys| keys.len() == variable.slots.len() && !keys.iter().any(|key| marked.has_broken_mark(key)))
+        {
             Some(keys) => variable.index = Index::Keys(Arc::new(keys)),
             None => opaque = Some(variable.name.clone()),
         }

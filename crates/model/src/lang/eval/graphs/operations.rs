@@ -11,6 +11,12 @@ use crate::lang::eval::loops::binomial;
 impl Evaluator<'_> {
     /// `graph(vertices, pairs)`.
     pub(super) fn given_graph(&mut self, vertices: &Value, pairs: &Value) -> Result<Value> {
+        if matches!(vertices, Value::Long(_)) || matches!(pairs, Value::Long(_)) {
+            return Err(Error::input(
+                "a `graph(...)` cannot grow with the length; use a family such as `prism(n)` or a product, or leave out \
+                 the board and index the variables by `product(range(n), range(k))`",
+            ));
+        }
         let mut names = Keys::default();
         for vertex in self.items(vertices)?.iter() {
             if !names.insert(vertex.key()?) {
