@@ -64,6 +64,14 @@ fn a_narrow_shape_may_be_long() {
 }
 
 #[test]
+fn an_easy_question_about_large_shapes_needs_no_whole_sweep() {
+    let sandbox = Sandbox::with(&format!("{ALL}constraints.solid = 'holes == 0'"));
+    assert_eq!(sandbox.json("solve m.toml -p n=40")["status"], "satisfiable");
+    let thin = "--set 'constraints.a=width <= 1' --set 'constraints.b=height < 99' --set 'constraints.c=perimeter > 0'";
+    assert_eq!(sandbox.json(&format!("count m.toml -p n=44 {thin}"))["value"], "1");
+}
+
+#[test]
 fn a_count_is_the_same_in_jobs_and_from_a_checkpoint() {
     let sandbox = Sandbox::with(ALL);
     for engine in ["search", "frontier"] {
@@ -111,4 +119,12 @@ fn what_a_shape_cannot_have_is_refused() {
     sandbox.run("count m.toml --by symmetries --engine frontier").exits(2).says("`symmetries`");
     sandbox.run("prove m.toml --out proof").exits(2);
     sandbox.run("count m.toml -p n=200 --time-limit 0.3s").exits(3);
+}
+
+#[test]
+fn a_stopped_count_keeps_what_its_finished_units_found() {
+    let run = Sandbox::new().run("count polyforms -p n=21 --engine search --time-limit 3s --format json").exits(3);
+    let result: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+    let lower: u64 = result["lower"].as_str().unwrap().parse().unwrap();
+    assert!((1..88_983_512_783).contains(&lower), "{lower}");
 }

@@ -13,20 +13,15 @@ use quadrille_check::store::{Task, Unit};
 use quadrille_model::board::{Cell, Turn};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result, Stop};
-use quadrille_model::witness::Witness;
 use quadrille_run::{Best, Divisible, Finish, Incumbent, Partial, Question, Tally};
 
 use crate::boxes::Boxes;
 use crate::growth::{Growth, Share};
 use crate::judge::{Criteria, Judge, Ruling};
-use crate::sieve::{Collector, Sieve};
+use crate::sieve::{Collector, Sieve, witness};
 use crate::sites::{Sites, Start};
 
 const MOST_UNITS: usize = 2048;
-
-pub fn witness(cells: Vec<Cell>) -> Witness {
-    Witness::Patch { cells, start: None }
-}
 
 /// The shapes with the best score so far.
 struct Leaders {
@@ -190,6 +185,17 @@ impl<'a> Census<'a> {
         Basis::exhausted().using_symmetry(self.symmetric.as_ref().is_some_and(|starts| !starts.is_empty()))
     }
 
+    /// What the counts of the units are divided by.
+    fn members(&self) -> usize {
+        if self.symmetric.is_some() { self.criteria.turns.len() } else { 1 }
+    }
+
+    /// A lower bound on the count, from some of the units. With a goal, a later unit may outdo all that they found.
+    pub fn at_least(&self, found: &Partial) -> UBig {
+        let best = found.best.get(&0).filter(|_| self.counts && self.criteria.rules.goal.is_none());
+        best.iter().flat_map(|best| best.counts.values()).sum::<UBig>() / self.members()
+    }
+
     /// From the counts for each value of `--by`.
     pub fn tally(&self, counts: BTreeMap<i64, UBig>) -> Tally {
         let options = self.criteria.question.options;
@@ -243,7 +249,7 @@ impl Divisible for Census<'_> {
                 None => Finish::Bounded(Bound::no_solution(&self.basis())),
             });
         }
-        let members = if self.symmetric.is_some() { self.criteria.turns.len() } else { 1 };
+        let members = self.members();
         let sums = best.iter().flat_map(|best| &best.counts);
         if sums.clone().any(|(_, sum)| sum % members != 0) {
             return Err(Error::wrong("the symmetric shapes do not add up to whole classes"));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use quadrille_model::board::{Board, Cell, Lattice, Measure, Measures, Reads, Turn};
 use quadrille_model::budget::Budget;
-use quadrille_model::diagnostic::{Cause, Error, Result};
+use quadrille_model::diagnostic::{Cause, Error, Result, optional};
 use quadrille_model::ir::Bit;
 use quadrille_model::kinds::shape::Shape;
 use quadrille_model::lang::eval::{Evaluator, Formula, Pieces, Subject};
@@ -86,6 +86,15 @@ impl<'a> Judge<'a> {
         }
         let board = Board::of_shape(self.criteria.lattice, &cells())?;
         self.evaluate(Subject { board: Some(&board), measures })
+    }
+
+    /// Whether a constraint that reads no cells may hold. It may fail with an error on measures that no shape has.
+    pub fn may_hold(&self, rule: &Formula, measures: Measures) -> Result<bool> {
+        self.budget.check()?;
+        let scope = &self.criteria.question.problem.scope;
+        let mut evaluator =
+            Evaluator::on_shape(scope, self.budget, Subject { board: None, measures }, Pieces::default());
+        Ok(optional(evaluator.constraint(rule))? != Some(Bit::FALSE))
     }
 
     fn evaluate(&mut self, subject: Subject) -> Result<Option<Ruling>> {

@@ -1,22 +1,24 @@
 //! The two engines, as the code that chooses one sees them.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use dashu_int::UBig;
 
-use quadrille_check::store::Task;
+use quadrille_check::store::{Task, Unit};
 use quadrille_model::board::Cell;
 use quadrille_model::diagnostic::{Error, Result, optional};
-use quadrille_run::{Command, Divisible, Engine, Finish, Incumbent, Method, Question, Tally, complete};
+use quadrille_run::{Command, Divisible, Engine, Finish, Incumbent, Method, Partial, Question, Tally, complete};
 
 use crate::boxes::Boxes;
-use crate::census::{Census, witness};
+use crate::census::Census;
 use crate::growth::Share;
 use crate::judge::{Criteria, Ruling};
-use crate::sieve::Collector;
+use crate::sieve::{Collector, witness};
 
 /// Smaller shapes are grown as quickly as their boxes are planned.
 const LEAST_IN_BOXES: usize = 9;
+const GLANCE: Duration = Duration::from_millis(200);
 
 pub struct ShapeMethod {
     pub in_boxes: bool,
@@ -66,8 +68,20 @@ impl ShapeMethod {
     fn run(&self, incumbent: &mut Incumbent, counts: bool) -> Result<Finish> {
         let census = ShapeMethod::census(incumbent.question, &self.task_of(incumbent.question, counts))?;
         let mut found = incumbent.to_partial();
-        complete(&census, census.units(), &mut found, incumbent)?;
+        complete(&census, census.units(), &mut found, incumbent)
+            .inspect_err(|_| incumbent.tally.total = census.at_least(&found))?;
         census.finish(&found, incumbent)
+    }
+
+    /// Grows shapes for a moment. If many meet the constraints, that comes upon one long before a sweep would end.
+    fn glance(incumbent: &mut Incumbent) -> Result<()> {
+        let question = incumbent.question;
+        let census = ShapeMethod::census(question, &ShapeMethod { in_boxes: false }.task_of(question, false))?;
+        let mut found = Partial::default();
+        match census.run(0, &Unit::Part { part: 0, parts: 1 }, &mut found, &question.budget.at_most(GLANCE)) {
+            Err(error) if !error.is_stop() => Err(error),
+            _ => incumbent.adopt(&found),
+        }
     }
 
     /// One shape after another, so that a list or a limit can end it.
@@ -97,15 +111,21 @@ impl Method for ShapeMethod {
     fn is_called_for(&self, question: Question) -> Result<bool> {
         let Question { options, problem, command, .. } = question;
         let criteria = Criteria::new(question, command == Command::Count && options.up_to_symmetry)?;
-        // Growth comes upon some shape at once.
-        let is_any_enough = command != Command::Count && criteria.reads.is_empty();
-        if !self.in_boxes || options.list || is_any_enough || problem.shape().size < LEAST_IN_BOXES {
+        if !self.in_boxes || options.list || problem.shape().size < LEAST_IN_BOXES {
             return Ok(false);
         }
         Ok(optional(Boxes::new(&criteria, !options.no_symmetry))?.is_some())
     }
 
     fn solve(&self, incumbent: &mut Incumbent) -> Result<Finish> {
+        let question = incumbent.question;
+        let is_any_enough = question.problem.sense().is_none() || question.options.target.is_some();
+        if self.in_boxes && is_any_enough && question.options.engine == Engine::Auto {
+            ShapeMethod::glance(incumbent)?;
+        }
+        if incumbent.is_satisfied() {
+            return Ok(Finish::Satisfied);
+        }
         self.run(incumbent, false)
     }
 

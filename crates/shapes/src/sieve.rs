@@ -6,12 +6,17 @@ use quadrille_model::board::{Cell, Measure, Measures, Reads};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::sorting::Arranged;
+use quadrille_model::witness::Witness;
 
 use crate::gauge::Gauge;
 use crate::growth::Visitor;
 use crate::images::{Images, turned};
 use crate::judge::{Criteria, Judge, Ruling};
 use crate::sites::Sites;
+
+pub fn witness(cells: Vec<Cell>) -> Witness {
+    Witness::Patch { cells, start: None }
+}
 
 /// Is given the shapes that meet the constraints.
 pub trait Collector {

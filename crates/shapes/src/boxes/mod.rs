@@ -4,30 +4,27 @@
 //! Exchanging rows and columns is a symmetry, so only shapes that are at least as long as they are wide are swept.
 
 mod bound;
+mod probe;
 mod state;
 mod sweep;
 
 use dashu_int::UBig;
 use fastrand::Rng;
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
-use quadrille_model::board::{Cell, Lattice, Measure, Measures, Piece};
+use quadrille_model::board::{Lattice, Measure, Piece};
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Error, Result};
 use quadrille_model::witness::Witness;
 use quadrille_run::sample::below;
 
-use crate::census::witness;
 use crate::growth::Share;
 use crate::images::turned;
 use crate::judge::{Criteria, Judge};
-use crate::sieve::Collector;
+use crate::sieve::{Collector, witness};
+use probe::{Limits, OF_CYCLES, measures};
 use state::{Strip, WIDEST};
 use sweep::{Batch, Ending, Swept};
-
-/// The rules are tried beforehand on at most so many lists of measures, to see which strips and states can matter.
-const PROBES: usize = 200_000;
-const TOPOLOGY: [Measure; 4] = [Measure::Perimeter, Measure::Links, Measure::Cycles, Measure::Holes];
 
 pub struct Boxes {
     /// The likely heaviest first. Stored units depend on this order.
@@ -44,7 +41,10 @@ fn obstacle(criteria: &Criteria, symmetry: bool) -> Option<&'static str> {
         (!is_edge && rules.piece != Piece::king(Lattice::Square), "the piece is not `edge`, or `king` on squares"),
         (reads.has_cells(), "a rule reads the cells themselves"),
         (reads.has(Measure::Symmetries), "a rule reads `symmetries`"),
-        (!is_edge && reads.has_any(&TOPOLOGY), "a rule reads the perimeter or the holes of a shape that `king` joins"),
+        (
+            !is_edge && (reads.has_any(&OF_CYCLES) || reads.has(Measure::Holes)),
+            "a rule reads the perimeter or the holes of a shape that `king` joins",
+        ),
         (
             lattice == Lattice::Triangle && reads.has_any(&[Measure::Holes, Measure::Width]),
             "a rule reads the holes or the width of triangles",
@@ -55,68 +55,6 @@ fn obstacle(criteria: &Criteria, symmetry: bool) -> Option<&'static str> {
     obstacles.into_iter().find(|own| own.0).map(|own| own.1)
 }
 
-/// Those that the rules read.
-fn measures(criteria: &Criteria, [width, height]: [usize; 2], cycles: usize, holes: usize) -> Measures {
-    let size = criteria.rules.size;
-    let links = size - 1 + cycles;
-    let sides = size * criteria.lattice.edge_neighbours(Cell::ORIGIN).count();
-    let values = [
-        (Measure::Size, size),
-        (Measure::Width, width),
-        (Measure::Height, height),
-        (Measure::Depth, 1),
-        (Measure::Links, links),
-        (Measure::Cycles, cycles),
-        (Measure::Perimeter, sides.saturating_sub(2 * links)),
-        (Measure::Holes, holes),
-    ];
-    let mut measures = Measures::default();
-    for (measure, value) in values.into_iter().filter(|own| criteria.reads.has(own.0)) {
-        measures[measure] = value as u32;
-    }
-    measures
-}
-
-/// Limits that every shape which meets the constraints keeps to.
-struct Limits {
-    /// By width and height, each counted from 0.
-    fits: Vec<Vec<bool>>,
-    cycles: usize,
-    holes: usize,
-}
-
-impl Limits {
-    fn probe(criteria: &Criteria) -> Result<Limits> {
-        let Criteria { rules, reads, question, .. } = *criteria;
-        let size = rules.size;
-        let most_cycles = if reads.has_any(&TOPOLOGY[..3]) { size * rules.piece.degree() / 2 + 1 - size } else { 0 };
-        let most_holes = if reads.has(Measure::Holes) { size } else { 0 };
-        let [widths, heights] = [Measure::Width, Measure::Height].map(|side| if reads.has(side) { size } else { 1 });
-        if widths * heights * (most_cycles + 1) * (most_holes + 1) > PROBES {
-            return Ok(Limits { fits: vec![vec![true]], cycles: most_cycles, holes: most_holes });
-        }
-        let mut limits = Limits { fits: vec![vec![false; heights]; widths], cycles: 0, holes: 0 };
-        let mut judge = Judge::new(criteria, question.budget);
-        for (x, y, cycles, holes) in iproduct!(0..widths, 0..heights, 0..=most_cycles, 0..=most_holes) {
-            match judge.by_measures(measures(criteria, [x + 1, y + 1], cycles, holes)) {
-                Ok(None) => continue,
-                Err(stop) if stop.is_stop() => return Err(stop),
-                // A rule may fail on measures that no shape has.
-                _ => limits.fits[x][y] = true,
-            }
-            limits.cycles = limits.cycles.max(cycles);
-            limits.holes = limits.holes.max(holes);
-        }
-        Ok(limits)
-    }
-
-    /// A side that no rule reads has one entry for all its lengths.
-    fn allow(&self, [width, height]: [usize; 2]) -> bool {
-        let heights = &self.fits[width.min(self.fits.len()) - 1];
-        heights[height.min(heights.len()) - 1]
-    }
-}
-
 impl Boxes {
     pub fn new(criteria: &Criteria, symmetry: bool) -> Result<Boxes> {
         if let Some(obstacle) = obstacle(criteria, symmetry) {
@@ -124,7 +62,7 @@ impl Boxes {
         }
         let Criteria { lattice, rules, reads, .. } = *criteria;
         let size = rules.size;
-        let limits = Limits::probe(criteria)?;
+        let limits = Limits::new(criteria)?;
         let has_diagonals = rules.piece.degree() > 4;
         let mut strips = Vec::new();
         // Neighbouring triangles on the frontier may be in different groups, but 15 groups need more than 40 cells.
@@ -142,7 +80,7 @@ impl Boxes {
                 width,
                 lengths: width..=longest,
                 has_diagonals,
-                most_cycles: reads.has_any(&TOPOLOGY[..3]).then_some(limits.cycles),
+                most_cycles: reads.has_any(&OF_CYCLES).then_some(limits.cycles),
                 most_holes: reads.has(Measure::Holes).then_some(limits.holes),
             });
         }
@@ -214,28 +152,32 @@ pub fn draw(criteria: &Criteria, size: usize, rng: &mut Rng) -> Result<Vec<Witne
         all.extend(batches(&swept, &mut judge)?.into_iter().map(|batch| (sweeps.len(), batch)));
         sweeps.push(swept);
     }
-    let best = all.into_iter().max_set_by_key(|own| own.1.ruling.score);
+    let (strips, best): (Vec<usize>, Vec<Batch>) =
+        all.into_iter().max_set_by_key(|own| own.1.ruling.score).into_iter().unzip();
     let mut total = UBig::ZERO;
     let mut firsts = Vec::new();
-    for (strip, batch) in &best {
+    for (&strip, batch) in strips.iter().zip(&best) {
         firsts.push(total.clone());
-        total += sweeps[*strip].endings[batch.ending].count;
+        total += sweeps[strip].endings[batch.ending].count;
     }
     let mut drawn = Vec::new();
     while drawn.len() < size {
-        let mut wanted = Vec::new();
+        // The strip of each draw in turn, and for each strip its draws.
+        let mut sources = Vec::new();
+        let mut wanted = vec![Vec::new(); sweeps.len()];
         for _ in 0..(2 * turns.len() - 1) * (size - drawn.len()).min(1 << 14) {
             let rank = below(&total, rng);
             let place = firsts.partition_point(|first| *first <= rank) - 1;
-            wanted.push((&best[place], u128::try_from(rank - &firsts[place]).expect("it is below one count")));
+            let rank = u128::try_from(rank - &firsts[place]).expect("it is below one count");
+            sources.push(strips[place]);
+            wanted[strips[place]].push((&best[place], rank));
         }
         let mut shapes = Vec::new();
-        for (strip, swept) in sweeps.iter().enumerate() {
-            let own = wanted.iter().filter(|own| own.0.0 == strip).map(|own| (&own.0.1, own.1)).collect_vec();
-            shapes.push(swept.shapes(&own, budget)?.into_iter());
+        for (swept, own) in sweeps.iter().zip(&wanted) {
+            shapes.push(swept.shapes(own, budget)?.into_iter());
         }
-        for ((strip, _), _) in wanted {
-            let shape = shapes[*strip].next().expect("each draw has a shape");
+        for strip in sources {
+            let shape = shapes[strip].next().expect("each draw has a shape");
             // A shape is kept as often as a random turn keeps it, which evens out the sizes of the classes.
             if lattice.shifted_home(&turned(lattice, turns[rng.usize(..turns.len())], &shape)) == shape {
                 drawn.push(witness(shape));
