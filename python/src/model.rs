@@ -131,7 +131,7 @@ impl Model {
     }
 
     fn check(&self, board: &Bound<PyAny>, options: Keywords) -> PyResult<Outcome> {
-        let board: String = read("board", board, "a string or a witness")?;
+        let board: String = read("board", board, "a string, a witness, a result or nested lists")?;
         self.ask(options, move |model, _| quadrille::check(model, &board))
     }
 
