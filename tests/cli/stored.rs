@@ -81,6 +81,10 @@ fn the_files_of_version_3_still_verify_and_resume() {
         ("dual-of-pigeons", "infeasible"),
         ("first-feasible", "4, optimal"),
         ("found-symmetries", "4, optimal"),
+        ("graph-classes", "1 solution"),
+        ("graph-colouring", "4, optimal"),
+        ("graph-components", "a(n) = a(n-2) + 1"),
+        ("graph-minimal", "a(n) = a(n-2) + a(n-3) + a(n-4) - a(n-6)"),
         ("monotone", "9, optimal"),
         ("period", "a(n) = a(n-2) + 3 for n >= 3"),
         ("plane-box", "infeasible"),
@@ -116,12 +120,16 @@ fn each_kind_of_count_of_version_3_resumes() {
         ("beginnings", "809724336154415150287031740151"),
         ("subtrees", "2680"),
         ("classes", "46"),
+        ("grown-shapes", "17073"),
+        ("boxed-shapes", "63600"),
         // Its plan has no variables for the running maximum, as plans of version 2 had none.
         ("unrefined", "15690529805"),
     ] {
         sandbox.run(&format!("work {name} 1")).exits(0);
         assert_eq!(sandbox.json(&format!("merge {name}"))["value"], known, "{name}");
     }
+    sandbox.run("work graph 0").exits(0);
+    assert_eq!(sandbox.json("merge graph")["value"], "773777");
     assert_eq!(sandbox.json("count A000170 -p n=14 --checkpoint subtrees.checkpoint")["value"], "365596");
     let stored = sandbox.list("unrefined.checkpoint.layers");
     assert_eq!(sandbox.json("count growing.toml --checkpoint unrefined.checkpoint")["value"], "15690529805");
