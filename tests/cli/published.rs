@@ -63,3 +63,22 @@ fn the_results_in_the_manual_are_what_the_program_gives() {
         assert_eq!(sandbox.json(&format!("check {model} -p n={n} board.txt"))["value"], value.to_string());
     }
 }
+
+#[test]
+fn each_b_file_of_new_terms_begins_as_its_model_does() {
+    let sandbox = Sandbox::new();
+    let folder = project("docs/results/terms");
+    let names = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names: Vec<String> = names.filter(|name| name.ends_with(".toml")).collect();
+    assert!(names.len() >= 20);
+    for name in names {
+        let text = std::fs::read_to_string(folder.join(&name)).unwrap();
+        let model: toml::Table = text.parse().unwrap();
+        sandbox.write("m.toml", &text);
+        let last = if model.contains_key("shape") { 12 } else { 5 };
+        let command = model["terms"].as_str().unwrap();
+        let found = sandbox.run(&format!("{command} m.toml -p n={}..{last} --format bfile", model["offset"])).exits(0);
+        let stored = std::fs::read_to_string(folder.join(name.replace('A', "b").replace("toml", "txt"))).unwrap();
+        assert!(found.out.lines().count() >= 5 && stored.starts_with(&found.out), "{name}");
+    }
+}
