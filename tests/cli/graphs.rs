@@ -81,6 +81,7 @@ fn a_fault_in_a_file_is_located() {
         ("4 5\n1 2\n1 3\n1 4\n2 3\n3 9\n", 6, "out of the range 1 to 4"),
         ("4 6\n1 2\n1 3\n1 4\n2 3\n3 4\n", 1, "may be an edge"),
         ("source,target,weight\n1,,5\n2,3,4\n", 2, "two ends"),
+        ("from,to\nOslo,\"New\nYork\"\n", 2, "not closed"),
         ("a,b,c\n1,2,3\n", 1, "name the columns"),
         ("1.5 2\n2 3\n", 1, "found `1.5`"),
         ("1,2\n#N/A,3\n", 2, "spreadsheet"),

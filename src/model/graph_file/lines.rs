@@ -57,6 +57,9 @@ impl<'a> Line<'a> {
 
     /// Adds the line's edge.
     pub fn join(&self, graph: &mut Named, file: &Source, [a, b]: [Key; 2]) -> Result<()> {
+        if data_of(self.text).matches('"').count() % 2 == 1 {
+            return Err(error(file, self.text, "a quote is not closed on this line"));
+        }
         graph.join(a, b).map_err(|fault| located(file, self.text, fault))
     }
 }
