@@ -131,6 +131,13 @@ fn main() {
             count("polyforms -p n=14 --up-to-symmetry --engine search --threads 1"),
             count("polyforms -p n=14 --up-to-symmetry --engine search --threads 1 --no-symmetry"),
         ),
+        (
+            "shapes: snakes of 13 cells by patterns, against testing each shape",
+            count("A002013 -p n=13 --threads 1"),
+            count(
+                "A002013 -p n=13 --threads 1 --set \"constraints.thin=max(len(moves(c, 'edge')) for c in cells) <= 2\"",
+            ),
+        ),
         two_threads("shapes: 26 cells, two threads against one", "polyforms -p n=26"),
         two_threads("search: 15 queens, two threads against one", "A000170 -p n=15"),
         raced("race: A006506(24), against `frontier`", "count A006506 -p n=24", "frontier"),

@@ -39,9 +39,11 @@ pub struct Division {
 impl std::fmt::Display for Division {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Division { units, jobs, script, folder } = self;
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let work = format!("{} of work in {}", counted(*units, "unit"), counted(*jobs, "job"));
         match units {
             0 => writeln!(f, "Planning left no work for any job. Next:")?,
-            _ => writeln!(f, "{units} units of work in {jobs} jobs. Next:\n  sbatch --wait {script}")?,
+            _ => writeln!(f, "{work}. Next:\n  sbatch --wait {script}")?,
         }
         writeln!(f, "  quadrille merge {folder}")
     }

@@ -168,6 +168,8 @@ fn the_functions_of_a_board_read_a_graph() {
     refuses(&rule("graph = 'kneser(60, 30)'", "1"), "vertices");
     refuses(&rule("graph = 'graph([1, 2], [(1, 1)])'", "1"), "loop");
     refuses(&rule("graph = 'graph([1, 2], [(1, 3)])'", "1"), "not a vertex");
+    refuses(&rule("graph = 'gear(5)'", "1"), "`gear` makes no graph");
+    refuses(&rule("graph = 'cycle(5)'", "1"), "cycle_graph");
     refuses(&rule("graph = '5'", "1"), "expected a graph");
     Sandbox::new()
         .run("count maximal-independent --set board.graph=graph(range(n),[]) --for-all n")

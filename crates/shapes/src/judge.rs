@@ -1,4 +1,5 @@
 //! What the rules say of a shape. Those that read only measures are evaluated once for all the shapes that share them.
+//! Those that have [`Patterns`] are left to the growth.
 
 use rustc_hash::FxHashMap;
 
@@ -7,8 +8,10 @@ use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::{Cause, Error, Result, optional};
 use quadrille_model::ir::Bit;
 use quadrille_model::kinds::shape::Shape;
-use quadrille_model::lang::eval::{Evaluator, Formula, Pieces, Subject};
+use quadrille_model::lang::eval::{CellRule, Evaluator, Formula, Pieces, Subject};
 use quadrille_run::Question;
+
+use crate::patterns::Patterns;
 
 /// What is asked of the shapes.
 pub struct Criteria<'a> {
@@ -18,17 +21,46 @@ pub struct Criteria<'a> {
     /// The group of the count, with the identity first.
     pub turns: &'a [Turn],
     by: Option<Formula>,
+    /// The constraints that ask the same of each cell, if there are any.
+    pub patterns: Option<Patterns>,
+    /// The other constraints.
+    constraints: Vec<&'a Formula>,
+    /// What those read, with the goal and `--by`.
     pub reads: Reads,
+}
+
+/// Puts as many constraints into one table as will go, and gives the rest.
+fn tabulate<'a>(question: Question<'a>, turns: &[Turn]) -> Result<(Option<Patterns>, Vec<&'a Formula>)> {
+    let rules = question.problem.shape();
+    let lattice = rules.piece.lattice();
+    let mut patterns = None;
+    let mut tabulated = Vec::new();
+    let mut rest = Vec::new();
+    for constraint in &rules.constraints {
+        if let Some(rule) = CellRule::of(&question.problem.scope, lattice, constraint) {
+            tabulated.push(rule);
+            if let Some(wider) = Patterns::new(&tabulated, lattice, turns, question.budget)? {
+                patterns = Some(wider);
+                continue;
+            }
+            tabulated.pop();
+        }
+        rest.push(constraint);
+    }
+    Ok((patterns, rest))
 }
 
 impl<'a> Criteria<'a> {
     pub fn new(question: Question<'a>, up_to_symmetry: bool) -> Result<Criteria<'a>> {
         let rules = question.problem.shape();
         let by = question.options.by.as_ref().map(|text| question.problem.scope.bind_by(text)).transpose()?;
-        let mut reads = rules.reads();
-        reads |= by.as_ref().map_or(Reads::NOTHING, |by| by.of_board);
         let turns = if up_to_symmetry { &rules.turns[..] } else { &rules.turns[..1] };
-        Ok(Criteria { question, rules, lattice: rules.piece.lattice(), turns, by, reads })
+        let (patterns, constraints) = tabulate(question, turns)?;
+        let mut reads = Reads::NOTHING;
+        for formula in constraints.iter().copied().chain(rules.goal.iter().map(|goal| &goal.1)).chain(&by) {
+            reads |= formula.of_board;
+        }
+        Ok(Criteria { question, rules, lattice: rules.piece.lattice(), turns, by, patterns, constraints, reads })
     }
 
     /// Whether all the images of a shape are sure to get the same ruling.
@@ -107,8 +139,8 @@ impl<'a> Judge<'a> {
 
     /// It takes the constraints that read the cells if it `has_cells`, and otherwise the others.
     fn ruling(&self, evaluator: &mut Evaluator, has_cells: bool) -> Result<Option<Ruling>> {
-        let Criteria { rules, by, reads, .. } = self.criteria;
-        for rule in rules.constraints.iter().filter(|rule| rule.of_board.has_cells() == has_cells) {
+        let Criteria { rules, by, constraints, reads, .. } = self.criteria;
+        for rule in constraints.iter().filter(|rule| rule.of_board.has_cells() == has_cells) {
             if unless_valueless(evaluator.constraint(rule))? != Some(Bit::TRUE) {
                 return Ok(None);
             }

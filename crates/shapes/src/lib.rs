@@ -10,6 +10,7 @@ mod growth;
 mod images;
 mod judge;
 mod method;
+mod patterns;
 mod sieve;
 mod sites;
 

@@ -82,6 +82,9 @@ impl<'a> Reader<'a> {
 
     /// Makes a graph the scope's board, and gives the board with no cells that stands for the lattice.
     fn graph(&mut self, item: &Item) -> Result<Board> {
+        if let Form::Call(function, _) = item.expr()?.form {
+            self.scope.check_makes_graphs(&function).map_err(|error| item.blame(error))?;
+        }
         let graph = self.constant(item, |_, value| value.simple_graph())?;
         if graph.is_degenerate {
             let warning =

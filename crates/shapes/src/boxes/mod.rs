@@ -39,7 +39,7 @@ fn obstacle(criteria: &Criteria, symmetry: bool) -> Option<&'static str> {
         (rules.size == 0, "the shape has no cells"),
         (lattice == Lattice::Cubic, "the lattice is not flat"),
         (!is_edge && rules.piece != Piece::king(Lattice::Square), "the piece is not `edge`, or `king` on squares"),
-        (reads.has_cells(), "a rule reads the cells themselves"),
+        (reads.has_cells() || criteria.patterns.is_some(), "a rule reads the cells themselves"),
         (reads.has(Measure::Symmetries), "a rule reads `symmetries`"),
         (
             !is_edge && (reads.has_any(&OF_CYCLES) || reads.has(Measure::Holes)),

@@ -10,7 +10,7 @@ use quadrille_testing::{self as random, Rng, on_one_thread, pick, problem};
 use crate::plain::{accepted, best, class, listed, run};
 
 /// A lattice, a piece, and the largest size that the plain enumeration does quickly.
-const GROUNDS: &[(&str, &str, usize)] = &[
+pub const GROUNDS: &[(&str, &str, usize)] = &[
     ("square", "edge", 8),
     ("hex", "edge", 6),
     ("triangle", "edge", 9),
@@ -24,7 +24,7 @@ const GROUNDS: &[(&str, &str, usize)] = &[
     ("triangle", "edge + leap(2, 0)", 4),
 ];
 
-const NUMBERS: &[&str] = &[
+pub const NUMBERS: &[&str] = &[
     "perimeter",
     "holes",
     "width",
@@ -41,7 +41,7 @@ const NUMBERS: &[&str] = &[
     "components(cells, 'edge')",
 ];
 
-fn any_shape(rng: &mut Rng, numbers: &[&str], grounds: &[(&str, &str, usize)], more: usize) -> String {
+pub fn any_shape(rng: &mut Rng, numbers: &[&str], grounds: &[(&str, &str, usize)], more: usize) -> String {
     let (lattice, piece, most) = grounds[rng.usize(..grounds.len())];
     let size = most + more - rng.usize(..=most).min(rng.usize(..=most));
     let group = pick(rng, &["all", "all", "turns", "shifts"]);
@@ -58,32 +58,37 @@ fn any_shape(rng: &mut Rng, numbers: &[&str], grounds: &[(&str, &str, usize)], m
     text
 }
 
+/// Holds each engine to the plain enumeration. Gives whether the frontier could serve.
+pub fn compare_engines(text: &str, up_to_symmetry: bool) -> bool {
+    let mut is_swept = false;
+    let problem = problem(text);
+    let (expected, value) = best(&problem, up_to_symmetry);
+    for (engine, no_symmetry) in [(Engine::Search, false), (Engine::Search, true), (Engine::Frontier, false)] {
+        let options = Options { engine, no_symmetry, up_to_symmetry, ..on_one_thread() };
+        let counted = match run(Command::Count, text, &options) {
+            Err(error) if error.message().contains("cannot sweep") => continue,
+            counted => counted.unwrap_or_else(|error| panic!("{error}\n{text}")),
+        };
+        is_swept |= engine == Engine::Frontier;
+        let found = (counted.rational(), counted.optimum().cloned());
+        assert_eq!(found, (Some(expected.len().into()), value.map(RBig::from)), "{engine:?}\n{text}");
+        let solved = run(Command::Solve, text, &options).unwrap();
+        assert_eq!(solved.status() == Status::Infeasible, expected.is_empty(), "{text}");
+        assert_eq!(solved.rational(), value.map(RBig::from), "{text}");
+    }
+    let shapes =
+        listed(&run(Command::Count, text, &Options { list: true, up_to_symmetry, ..on_one_thread() }).unwrap());
+    let named = shapes.iter().map(|shape| if up_to_symmetry { class(problem.shape(), shape) } else { shape.clone() });
+    assert!(named.sorted().eq(expected), "{text}");
+    is_swept
+}
+
 #[test]
 fn both_engines_count_list_and_solve_as_the_plain_enumeration_does() {
     let mut swept = 0;
     random::check(250, |mut rng| {
         let text = any_shape(&mut rng, NUMBERS, GROUNDS, 0);
-        let problem = problem(&text);
-        let up_to_symmetry = rng.bool();
-        let (expected, value) = best(&problem, up_to_symmetry);
-        for (engine, no_symmetry) in [(Engine::Search, false), (Engine::Search, true), (Engine::Frontier, false)] {
-            let options = Options { engine, no_symmetry, up_to_symmetry, ..on_one_thread() };
-            let counted = match run(Command::Count, &text, &options) {
-                Err(error) if error.message().contains("cannot sweep") => continue,
-                counted => counted.unwrap_or_else(|error| panic!("{error}\n{text}")),
-            };
-            swept += usize::from(engine == Engine::Frontier);
-            let found = (counted.rational(), counted.optimum().cloned());
-            assert_eq!(found, (Some(expected.len().into()), value.map(RBig::from)), "{engine:?}\n{text}");
-            let solved = run(Command::Solve, &text, &options).unwrap();
-            assert_eq!(solved.status() == Status::Infeasible, expected.is_empty(), "{text}");
-            assert_eq!(solved.rational(), value.map(RBig::from), "{text}");
-        }
-        let shapes =
-            listed(&run(Command::Count, &text, &Options { list: true, up_to_symmetry, ..on_one_thread() }).unwrap());
-        let named =
-            shapes.iter().map(|shape| if up_to_symmetry { class(problem.shape(), shape) } else { shape.clone() });
-        assert!(named.sorted().eq(expected), "{text}");
+        swept += usize::from(compare_engines(&text, rng.bool()));
     });
     assert!(swept > 20, "{swept}");
 }

@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Answers `c in cells` without a search, if that is the question.
-    pub(super) fn is_on_board(&self, sequence: &Value, wanted: &Value) -> Result<Option<bool>> {
+    pub(super) fn is_on_board(&mut self, sequence: &Value, wanted: &Value) -> Result<Option<bool>> {
         let is_cells = |cells| matches!(sequence, Value::List(items) if Arc::ptr_eq(cells, items));
         if !self.cache.cells.as_ref().is_some_and(is_cells) {
             return Ok(None);
@@ -53,7 +53,11 @@ impl<'a> Evaluator<'a> {
         match wanted {
             // Coordinates that depend on variables need the search.
             Value::Tuple(parts) if parts.len() == board.lattice.dimension() => {
-                Ok(wanted.to_cell(board.lattice).ok().map(|cell| board.contains(cell)))
+                let cell = wanted.to_cell(board.lattice).ok();
+                if let Some(sought) = &mut self.sought {
+                    sought.extend(cell);
+                }
+                Ok(cell.map(|cell| board.contains(cell)))
             }
             _ => Err(Error::input(format!(
                 "`in cells` needs a tuple of {} coordinates; `+` joins tuples, so write `(x + 1, y)`",
@@ -106,10 +110,16 @@ impl<'a> Evaluator<'a> {
     /// `moves`, or `rays`.
     pub fn reached(&mut self, from: &Value, piece: &Value, by_ray: bool) -> Result<Value> {
         let board = self.board()?;
+        if let Some(sought) = &mut self.sought {
+            sought.push(from.to_cell(board.lattice)?);
+        }
         let from = self.board_cell(from)?;
         let piece = self.named_piece(piece)?;
-        if piece.repeats() && !board.is_finite() {
+        if piece.repeats() && (!board.is_finite() || self.sought.is_some()) {
             return Err(Error::input("a repeated step has no end on an infinite board"));
+        }
+        if let Some(sought) = &mut self.sought {
+            sought.extend(piece.targets(from));
         }
         match board.frame() {
             _ if !by_ray => self.cell_list(&board.moves(from, &piece)),

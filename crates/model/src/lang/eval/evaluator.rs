@@ -12,6 +12,7 @@ use super::sets::Members;
 use super::shapes::Subject;
 use super::strip::Strip;
 use super::{Formula, Meaning, Scope, Value};
+use crate::board::Cell;
 use crate::budget::Budget;
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Bit, Graph, Index};
@@ -43,6 +44,8 @@ pub struct Evaluator<'a> {
     pub(super) graph_board: Option<GraphBoard>,
     /// Set if the board is a shape.
     pub(super) subject: Option<Subject<'a>>,
+    /// Set if the cells that `moves` and `in cells` look for are to be noted.
+    pub(super) sought: Option<Vec<Cell>>,
     /// Whether the board is another than the scope's, so that what the scope knows of a definition may not hold.
     pub(super) has_own_board: bool,
 }
@@ -66,6 +69,7 @@ impl<'a> Evaluator<'a> {
             plane: None,
             graph_board: scope.graph().cloned().map(GraphBoard::listed),
             subject: None,
+            sought: None,
             has_own_board: false,
         }
     }

@@ -4,6 +4,7 @@
 //! stays empty, and the evaluator is a plain interpreter: that is how the referee uses it.
 
 mod board_functions;
+mod cell_rules;
 mod evaluator;
 mod explain;
 mod function;
@@ -26,6 +27,7 @@ mod strip;
 mod subscripts;
 mod value;
 
+pub use cell_rules::CellRule;
 pub use evaluator::Evaluator;
 pub use function::IntFunction;
 pub use scope::{Formula, Meaning, Scope};

@@ -146,6 +146,19 @@ impl Scope {
         if is_called && !is_function { self.globals.get_full(&hidden(name)).or(Some(own)) } else { Some(own) }
     }
 
+    /// Refuses the name of a family that we lack, such as `star`, or of another function, such as `cycle`.
+    pub(crate) fn check_makes_graphs(&self, function: &Name) -> Result<()> {
+        if let Some((.., Meaning::Builtin(Builtin::Graph(_)) | Meaning::Function(_))) =
+            self.global(&function.text, true)
+        {
+            return Ok(());
+        }
+        let makers = Builtin::ALL.iter().filter(|entry| matches!(entry.1, Builtin::Graph(_)));
+        let names = makers.map(|entry| entry.0).collect::<Vec<_>>().join(", ");
+        let message = format!("`{}` makes no graph; give a `graph_file`, or use one of: {names}", function.text);
+        Err(Error::input(message).at(&function.span))
+    }
+
     pub(super) fn meaning(&self, global: usize) -> &Meaning {
         &self.globals[global]
     }

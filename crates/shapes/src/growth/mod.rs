@@ -3,11 +3,14 @@
 //! A site is *offered* when it first touches the shape. Each offered site is added in turn, and once it has been taken
 //! back it is not offered again on that branch. So each joined set of sites is made exactly once.
 
+mod watched;
+
 use quadrille_model::budget::Budget;
 use quadrille_model::diagnostic::Result;
 
 use crate::gauge::Gauge;
 use crate::judge::Criteria;
+use crate::patterns::Watch;
 use crate::sites::{Link, Sites};
 
 /// The branches are shared out where the shapes have so many cells, or six fewer than they are to have.
@@ -52,6 +55,8 @@ pub struct Growth<'a, V> {
     visitor: &'a mut V,
     budget: &'a Budget,
     gauge: Gauge<'a>,
+    /// Set if some rules have patterns. The visitor is given only the shapes that meet those.
+    watch: Option<Watch>,
     needs_each: bool,
     size: usize,
     /// The square of the piece's longest step.
@@ -74,7 +79,8 @@ impl<'a, V: Visitor> Growth<'a, V> {
         let rules = criteria.rules;
         Growth {
             sites,
-            needs_each: visitor.needs_each(),
+            watch: criteria.patterns.as_ref().map(|patterns| Watch::new(patterns, sites)),
+            needs_each: visitor.needs_each() || criteria.patterns.is_some(),
             visitor,
             budget,
             gauge: Gauge::new(criteria, sites),
@@ -143,6 +149,11 @@ impl<'a, V: Visitor> Growth<'a, V> {
                 if (self.branches - 1) % self.share.parts != self.share.part {
                     continue;
                 }
+                // No branch is cut before this, so that a unit is the same shapes however well the rules prune.
+                if self.watch.is_some() {
+                    self.watch_branch(place..end, missing)?;
+                    continue;
+                }
             }
             self.tick()?;
             let site = self.offers[place];
@@ -202,17 +213,19 @@ impl<'a, V: Visitor> Growth<'a, V> {
                 let measured = if self.needs_each { orbit } else { 0..0 };
                 for cell in measured.clone() {
                     self.gauge.add(cell);
+                    self.tell_watch(cell);
                 }
                 if missing == 0 && !self.needs_each {
                     whole += 1;
-                } else if missing == 0 {
+                } else if missing == 0 && !self.watch.as_ref().is_some_and(Watch::is_broken) {
                     self.visitor.visit(&mut self.gauge)?;
-                } else {
+                } else if missing > 0 && !self.watch.as_ref().is_some_and(Watch::is_doomed) {
                     let later = self.offer_around(site, end);
                     self.grow_symmetric(place + 1, later, missing, closure)?;
                     self.withdraw(end, later);
                 }
-                for _ in measured {
+                for cell in measured {
+                    self.tell_watch(cell);
                     self.gauge.remove();
                 }
             }
@@ -220,6 +233,13 @@ impl<'a, V: Visitor> Growth<'a, V> {
             self.placed.pop();
         }
         if whole > 0 { self.visitor.visit_many(whole) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn tell_watch(&mut self, cell: u32) {
+        if let Some(watch) = &mut self.watch {
+            watch.toggle(cell);
+        }
     }
 
     /// Whether so many more cells may join the pieces. A path between two of them has only new cells inside it.
