@@ -13,7 +13,7 @@ use crate::sites::Sites;
 
 /// A cell, and all those within two steps of it among squares.
 const MOST_CELLS: usize = 13;
-/// Each pattern is judged on a board as large as the window's box.
+/// How far a window may reach along an axis, since each pattern is judged on a board as large as its box.
 const FURTHEST: u32 = 8;
 
 /// How many cells have a pattern that breaks a rule, and how many of those are doomed.

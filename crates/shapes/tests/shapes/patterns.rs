@@ -110,3 +110,15 @@ fn a_doomed_shape_grows_no_further() {
         assert_eq!(counted.rational(), Some(bars.into()));
     }
 }
+
+#[test]
+fn functions_that_double_their_work_or_their_value_are_not_followed_for_ever() {
+    let mut text = "shape.cells = 3\ndefine.\"twice(a)\" = '(a, a)'\ndefine.\"f0(a)\" = 'a[0] - a[0]'\n".to_owned();
+    for level in 1..30 {
+        text += &format!("define.\"f{level}(a)\" = 'f{0}(a) + f{0}(a)'\n", level - 1);
+    }
+    for number in ["f29(c)".to_owned(), format!("len({}c{})", "twice(".repeat(40), ")".repeat(40))] {
+        let problem = problem(&format!("{text}constraints.own = 'all({number} for c in cells)'"));
+        assert!(CellRule::of(&problem.scope, problem.board.lattice, &problem.shape().constraints[0]).is_none());
+    }
+}

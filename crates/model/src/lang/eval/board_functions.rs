@@ -115,10 +115,13 @@ impl<'a> Evaluator<'a> {
         }
         let from = self.board_cell(from)?;
         let piece = self.named_piece(piece)?;
-        if piece.repeats() && (!board.is_finite() || self.sought.is_some()) {
+        if piece.repeats() && !board.is_finite() {
             return Err(Error::input("a repeated step has no end on an infinite board"));
         }
         if let Some(sought) = &mut self.sought {
+            if piece.repeats() {
+                return Err(Error::input("a repeated step looks for endlessly many cells"));
+            }
             sought.extend(piece.targets(from));
         }
         match board.frame() {

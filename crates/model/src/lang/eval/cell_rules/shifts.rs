@@ -78,10 +78,7 @@ impl Tracer<'_> {
                 (_, Some(Meaning::Definition(formula, _))) if formula.of_board.is_empty() => Some(Stays),
                 _ => None,
             },
-            Form::Tuple(parts) => {
-                let parts = self.each(parts)?;
-                Some(if common(&parts) == Some(Stays) { Stays } else { Tuple(parts) })
-            }
+            Form::Tuple(parts) => self.tuple(parts),
             Form::List(items) => common(&self.each(items)?).map(Response::list),
             Form::Negate(operand) | Form::Not(operand) | Form::Invert(operand) | Form::Repeat(operand) => {
                 self.staying([&**operand])
@@ -116,6 +113,16 @@ impl Tracer<'_> {
     /// Whatever is worked out from values that stay, stays too.
     fn staying<'e>(&mut self, parts: impl IntoIterator<Item = &'e Expr>) -> Option<Response> {
         parts.into_iter().all(|part| self.expr(part) == Some(Stays)).then_some(Stays)
+    }
+
+    fn tuple(&mut self, parts: &[Expr]) -> Option<Response> {
+        let parts = self.each(parts)?;
+        if common(&parts) == Some(Stays) {
+            return Some(Stays);
+        }
+        // Deeper tuples could double in size with each call of a function.
+        let is_shallow = parts.iter().all(|part| matches!(part, Stays | Follows(_)) || *part == self.cell);
+        is_shallow.then_some(Tuple(parts))
     }
 
     fn arithmetic(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Option<Response> {
