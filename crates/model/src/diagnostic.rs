@@ -261,6 +261,11 @@ impl Error {
         if self.cause() == Cause::TooLarge { self.because(Cause::Stopped(Stop::SizeLimit)) } else { self }
     }
 
+    /// For a referee of a model that is known to be sound: if something has no value, the witness is wrong.
+    pub(crate) fn valueless_as_wrong(self) -> Error {
+        if self.cause() == Cause::Valueless { self.because(Cause::Wrong) } else { self }
+    }
+
     /// For a file that is being checked: a fault in it makes it wrong. A limit of this release or run says nothing of it.
     #[doc(hidden)]
     pub fn rejecting(self) -> Error {
@@ -325,6 +330,15 @@ impl std::error::Error for Error {}
 #[doc(hidden)]
 pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
     result.map(Some).or_else(|error| if error.is_stop() { Err(error) } else { Ok(None) })
+}
+
+/// `None` for an expression that has no value, such as the `max` of nothing.
+#[doc(hidden)]
+pub fn unless_valueless<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.cause() == Cause::Valueless => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// The name that `word` is a slip for, if one is close enough.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use quadrille_model::board::{Board, Cell, Lattice, Measure, Measures, Reads, Turn};
 use quadrille_model::budget::Budget;
-use quadrille_model::diagnostic::{Cause, Error, Result, optional};
+use quadrille_model::diagnostic::{Error, Result, optional, unless_valueless};
 use quadrille_model::ir::Bit;
 use quadrille_model::kinds::shape::Shape;
 use quadrille_model::lang::eval::{CellRule, Evaluator, Formula, Pieces, Subject};
@@ -39,7 +39,7 @@ fn tabulate<'a>(question: Question<'a>, turns: &[Turn]) -> Result<(Option<Patter
     for constraint in &rules.constraints {
         if let Some(rule) = CellRule::of(&question.problem.scope, lattice, constraint) {
             tabulated.push(rule);
-            if let Some(wider) = Patterns::new(&tabulated, lattice, turns, question.budget)? {
+            if let Some(wider) = Patterns::new(&mut tabulated, lattice, turns, question.budget)? {
                 patterns = Some(wider);
                 continue;
             }
@@ -83,14 +83,6 @@ pub struct Judge<'a> {
     /// If anything reads the cells, a ruling here says only that the other constraints hold.
     known: FxHashMap<Measures, Option<Ruling>>,
     pieces: Pieces,
-}
-
-/// `None` for an expression that has no value, which rules the shape out.
-fn unless_valueless<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.cause() == Cause::Valueless => Ok(None),
-        other => other.map(Some),
-    }
 }
 
 impl<'a> Judge<'a> {
@@ -141,7 +133,7 @@ impl<'a> Judge<'a> {
     fn ruling(&self, evaluator: &mut Evaluator, has_cells: bool) -> Result<Option<Ruling>> {
         let Criteria { rules, by, constraints, reads, .. } = self.criteria;
         for rule in constraints.iter().filter(|rule| rule.of_board.has_cells() == has_cells) {
-            if unless_valueless(evaluator.constraint(rule))? != Some(Bit::TRUE) {
+            if !evaluator.holds(rule)? {
                 return Ok(None);
             }
         }

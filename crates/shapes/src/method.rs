@@ -110,10 +110,10 @@ impl Method for ShapeMethod {
 
     fn is_called_for(&self, question: Question) -> Result<bool> {
         let Question { options, problem, command, .. } = question;
-        let criteria = Criteria::new(question, command == Command::Count && options.up_to_symmetry)?;
         if !self.in_boxes || options.list || problem.shape().size < LEAST_IN_BOXES {
             return Ok(false);
         }
+        let criteria = Criteria::new(question, command == Command::Count && options.up_to_symmetry)?;
         Ok(optional(Boxes::new(&criteria, !options.no_symmetry))?.is_some())
     }
 

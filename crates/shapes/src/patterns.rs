@@ -33,7 +33,7 @@ struct Table {
 impl Table {
     /// The window grows until the rules look for nothing outside it. `None` if it grows too large, or if a rule fails
     /// with an error, perhaps on a pattern that no shape has.
-    fn new(rules: &[CellRule], lattice: Lattice, kind: usize, budget: &Budget) -> Result<Option<Table>> {
+    fn new(rules: &mut [CellRule], lattice: Lattice, kind: usize, budget: &Budget) -> Result<Option<Table>> {
         let mut window = vec![lattice.kinds()[kind]];
         let mut faults = Vec::new();
         while faults.len() < 1 << window.len() {
@@ -42,7 +42,7 @@ impl Table {
             let held = window.iter().enumerate().filter(|&(bit, _)| pattern >> bit & 1 == 1);
             let cells: Vec<Cell> = held.map(|(_, &cell)| cell).arranged().collect();
             let mut is_broken = false;
-            for rule in rules.iter().filter(|_| pattern & 1 == 1) {
+            for rule in rules.iter_mut().filter(|_| pattern & 1 == 1) {
                 let Some((holds, sought)) = optional(rule.judge(kind, &cells, budget))? else { return Ok(None) };
                 is_broken |= !holds;
                 for cell in sought {
@@ -82,7 +82,7 @@ pub struct Patterns {
 
 impl Patterns {
     /// `None` if the rules have no table, or if it tells a pattern from its image under one of the `turns`.
-    pub fn new(rules: &[CellRule], lattice: Lattice, turns: &[Turn], budget: &Budget) -> Result<Option<Patterns>> {
+    pub fn new(rules: &mut [CellRule], lattice: Lattice, turns: &[Turn], budget: &Budget) -> Result<Option<Patterns>> {
         let mut tables = Vec::new();
         for kind in 0..lattice.kinds().len() {
             let Some(table) = Table::new(rules, lattice, kind, budget)? else { return Ok(None) };

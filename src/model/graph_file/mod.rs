@@ -10,7 +10,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use quadrille_model::diagnostic::{Result, Source};
-use quadrille_model::lang::Model;
+use quadrille_model::lang::{Model, check_graph_is_alone};
 
 use super::named_graph::Named;
 use lines::{Line, error, no_graph};
@@ -24,9 +24,7 @@ pub fn load(model: Model, folders: &[&Path]) -> Result<Model> {
     let document = model.document.clone();
     let Some(board) = document.get("board") else { return Ok(model) };
     let Some(item) = board.get("graph_file") else { return Ok(model) };
-    if let Some(other) = board.entries()?.iter().find(|other| other.name != item.name) {
-        return Err(other.error("a board that is given by `graph_file` has no other keys"));
-    }
+    check_graph_is_alone(item, board.entries()?)?;
     let name = item.text()?;
     let Some(path) = folders.iter().map(|folder| folder.join(name)).find(|path| path.exists()) else {
         return Ok(model);

@@ -64,15 +64,15 @@ impl Search<'_> {
         let group = || symmetry::group(rules, &starts, finish, question.budget);
         let group = if options.up_to_symmetry {
             Some(group()?)
+        } else if options.no_symmetry {
+            None
+        } else if let Some(graph) = &rules.instance.variables.on_graph
+            && !graph.has_small_group(LARGEST_LISTED, question.budget)?
+        {
+            // Listing the automorphisms may take longer than the search.
+            None
         } else {
-            // Listing the automorphisms of a graph may take longer than the search.
-            let graph = rules.instance.variables.on_graph.as_ref().filter(|_| !options.no_symmetry);
-            let is_small = graph.map_or(Ok(true), |graph| graph.has_small_group(LARGEST_LISTED, question.budget))?;
-            (!options.no_symmetry && is_small)
-                .then(|| optional(group()))
-                .transpose()?
-                .flatten()
-                .filter(|group| group.len() <= LARGEST_GROUP)
+            optional(group())?.filter(|group| group.len() <= LARGEST_GROUP)
         };
         let group = group.unwrap_or(vec![(0..rules.instance.variables.slots() as u32).collect()]);
         incumbent.tally.group_order = options.up_to_symmetry.then(|| group.len().into());

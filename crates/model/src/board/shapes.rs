@@ -31,8 +31,6 @@ fn as_tuples(shape: &[Cell]) -> Vec<[i32; 3]> {
 /// Redelmeier's count of the shapes whose least cell is `first`.
 struct Census<'a> {
     lattice: Lattice,
-    /// For each kind of cell.
-    edges: &'a [Vec<Cell>],
     first: Cell,
     /// The cells that are in the shape, are still to be tried, or have been passed over.
     offered: FxHashSet<Cell>,
@@ -52,9 +50,9 @@ impl Census<'_> {
             && let Some(cell) = untried.pop()
         {
             let mut next = untried.clone();
-            for &step in &self.edges[self.lattice.kind(cell)] {
-                if cell + step > self.first && self.offered.insert(cell + step) {
-                    next.push(cell + step);
+            for near in self.lattice.edge_neighbours(cell) {
+                if near > self.first && self.offered.insert(near) {
+                    next.push(near);
                 }
             }
             let new = next[untried.len()..].to_vec();
@@ -69,7 +67,7 @@ impl Census<'_> {
 
 impl Lattice {
     /// The shape in each orientation: sorted, and with its first cell at the origin or the triangle beside that.
-    pub fn copies(self, shape: &[Cell], freedom: Freedom) -> Vec<Vec<Cell>> {
+    pub(crate) fn copies(self, shape: &[Cell], freedom: Freedom) -> Vec<Vec<Cell>> {
         let motions = self.turns_of(freedom).into_iter().cartesian_product(self.kinds());
         let copies = motions.filter_map(|(turn, &to)| self.motion(turn, Cell::ORIGIN, to)).filter_map(|motion| {
             let cells = shape.iter().map(|&cell| motion.apply(cell)).arranged().collect_vec();
@@ -81,11 +79,10 @@ impl Lattice {
 
     /// How many shapes of `size` cells there are up to shifts. It stops counting once it has `enough`.
     pub fn count_fixed_polyforms(self, size: usize, enough: usize, budget: &Budget) -> Result<usize> {
-        let edges = [0, self.kinds().len() - 1].map(|kind| self.edge_vectors(kind));
         let mut count = 0;
         for &first in self.kinds() {
             let offered = FxHashSet::from_iter([first]);
-            let mut census = Census { lattice: self, edges: &edges, first, offered, count, enough, budget };
+            let mut census = Census { lattice: self, first, offered, count, enough, budget };
             census.grow(vec![first], size)?;
             count = census.count;
         }
@@ -101,11 +98,10 @@ impl Lattice {
         check_room((fixed / images).saturating_mul(size))?;
 
         let mut shapes = BTreeSet::from([vec![Cell::ORIGIN; size.min(1)]]);
-        let edges = [0, self.kinds().len() - 1].map(|kind| self.edge_vectors(kind));
         for _ in 1..size {
             for shape in std::mem::take(&mut shapes) {
                 budget.check()?;
-                let around = shape.iter().flat_map(|&cell| edges[self.kind(cell)].iter().map(move |&step| cell + step));
+                let around = shape.iter().flat_map(|&cell| self.edge_neighbours(cell));
                 for cell in around.filter(|cell| !shape.contains(cell)).unique() {
                     shapes.extend(self.copies(&[&shape[..], &[cell]].concat(), Freedom::All).into_iter().next());
                 }

@@ -17,13 +17,19 @@ pub fn lattice(document: &Item) -> Result<Lattice> {
 /// The keys of `[board]` that give a graph.
 pub const GRAPH_KEYS: [&str; 2] = ["graph", "graph_file"];
 
+/// Refuses any other of the board's keys beside the one that gives a graph.
+pub fn check_graph_is_alone(graph: &Item, keys: &[Item]) -> Result<()> {
+    match keys.iter().find(|item| item.name != graph.name) {
+        Some(other) => Err(other.error(format!("a board that is given by `{}` has no other keys", graph.name))),
+        None => Ok(()),
+    }
+}
+
 /// The key `graph`, if the board is one.
 pub fn graph_key(document: &Item) -> Result<Option<&Item>> {
     let entries = document.entries_of("board")?;
     let Some(graph) = entries.iter().find(|item| GRAPH_KEYS.contains(&item.name.as_str())) else { return Ok(None) };
-    if let Some(other) = entries.iter().find(|item| item.name != graph.name) {
-        return Err(other.error(format!("a board that is given by `{}` has no other keys", graph.name)));
-    }
+    check_graph_is_alone(graph, entries)?;
     // Opening a model puts the graph in the place of a file that is there. A certificate is not opened in that way, so it
     // never reads a file outside itself.
     if graph.name == "graph_file" {

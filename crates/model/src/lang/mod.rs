@@ -9,7 +9,7 @@ mod reader;
 mod settings;
 pub mod syntax;
 
-pub use board::{AXES, GRAPH_KEYS, graph_key, short_side_warning};
+pub use board::{AXES, GRAPH_KEYS, check_graph_is_alone, graph_key, short_side_warning};
 pub use document::Item;
 pub use model::Model;
 pub use reader::Reader;

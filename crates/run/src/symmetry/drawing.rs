@@ -7,10 +7,9 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use quadrille_model::coloured::ColouredGraph;
 use quadrille_model::groups::Groups;
 use quadrille_model::ir::{Atom, Bit, Gate, Graph, Instance, Linear, Number, Variables, Wide};
-
-use quadrille_model::coloured::ColouredGraph;
 
 pub fn colour(what: impl Hash) -> u32 {
     (FxBuildHasher.hash_one(what).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32

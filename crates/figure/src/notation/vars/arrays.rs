@@ -212,8 +212,7 @@ fn pieces(variables: &Variables, cells: &[Cell]) -> Vec<BTreeSet<Cell>> {
     let mut groups = Groups::new(cells.len());
     let places: BTreeMap<Cell, usize> = cells.iter().copied().zip(0..).collect();
     for (&cell, &place) in &places {
-        let around =
-            board.lattice.edge_vectors(board.lattice.kind(cell)).into_iter().map(|step| board.wrap(cell + step));
+        let around = board.lattice.edge_neighbours(cell).map(|near| board.wrap(near));
         for &near in around.filter_map(|near| places.get(&near)) {
             groups.join(place, near);
         }

@@ -6,7 +6,7 @@ use dashu_ratio::RBig;
 use super::{Pattern, Plane};
 use crate::board::Cell;
 use crate::budget::Budget;
-use crate::diagnostic::{Cause, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::kinds::vars::referee::check_ranges;
 use crate::lang::eval::{Evaluator, Scope, Value};
 
@@ -24,11 +24,7 @@ pub fn replay(scope: &Scope, rules: &Plane, pattern: &Pattern, budget: &Budget) 
     let mut sum = RBig::ZERO;
     for &shift in &shifts {
         evaluator.replay_at(torus, shift);
-        sum += replay_at(scope, rules, &mut evaluator, shift).map_err(|error| match error.cause() {
-            // The model itself has been read, so it is the pattern that leaves something without a value.
-            Cause::Valueless => error.because(Cause::Wrong),
-            _ => error,
-        })?;
+        sum += replay_at(scope, rules, &mut evaluator, shift).map_err(Error::valueless_as_wrong)?;
     }
     Ok(rules.goal.as_ref().map(|_| sum / RBig::from(shifts.len())))
 }

@@ -2,7 +2,7 @@
 
 use super::Puzzle;
 use crate::budget::Budget;
-use crate::diagnostic::{Cause, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::ir::{Bit, Interpreter};
 use crate::kinds::vars::referee as positions;
 use crate::kinds::vars::updates::pairs;
@@ -14,21 +14,16 @@ fn at<'a>(scope: &'a Scope, position: &[i64], budget: &'a Budget) -> Evaluator<'
     evaluator
 }
 
-/// The model compiles, so whatever lacks a value lacks it through the position.
-fn blame_position(error: Error) -> Error {
-    if error.cause() == Cause::Valueless { error.because(Cause::Wrong) } else { error }
-}
-
 pub fn require(scope: &Scope, formula: &Formula, position: &[i64], budget: &Budget) -> Result<()> {
     let mut evaluator = at(scope, position, budget);
-    match evaluator.constraint(formula).map_err(blame_position)? {
+    match evaluator.constraint(formula).map_err(Error::valueless_as_wrong)? {
         Bit::TRUE => Ok(()),
         _ => Err(scope.origin(formula).blame(Error::wrong(format!("broken{}", evaluator.explain(formula)?)))),
     }
 }
 
 pub fn check_position(scope: &Scope, rules: &Puzzle, position: &[i64], budget: &Budget) -> Result<()> {
-    positions::replay(scope, &rules.positions, position, budget).map(drop).map_err(blame_position)
+    positions::replay(scope, &rules.positions, position, budget).map(drop).map_err(Error::valueless_as_wrong)
 }
 
 /// The position after a move, if that is legal.
@@ -37,12 +32,12 @@ pub fn play(scope: &Scope, rules: &Puzzle, position: &[i64], number: usize, budg
     let mut evaluator = at(scope, position, budget);
     let mut next = position.to_vec();
     let condition = evaluator.run_with(&own.family.condition, &own.arguments, Evaluator::as_condition);
-    if condition.map_err(blame_position)? != Bit::TRUE {
+    if condition.map_err(Error::valueless_as_wrong)? != Bit::TRUE {
         return Err(scope.origin(&own.family.condition).blame(Error::wrong("it does not hold")));
     }
     let pairs = evaluator
         .run_with(&own.family.changes, &own.arguments, |evaluator, list| pairs(evaluator, &list))
-        .map_err(blame_position)?;
+        .map_err(Error::valueless_as_wrong)?;
     // A number does not say whose value it was, so the variables are those that compiling found.
     let mut interpreter = Interpreter::new(&rules.instance.graph, position);
     let targets = own.targets.iter().filter(|target| interpreter.holds(target.0));

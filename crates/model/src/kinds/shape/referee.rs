@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Shape;
 use crate::board::{Board, Cell};
 use crate::budget::Budget;
-use crate::diagnostic::{Cause, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::groups::Groups;
 use crate::ir::Bit;
 use crate::lang::eval::{Evaluator, Pieces, Scope, Subject};
@@ -36,8 +36,7 @@ pub fn replay(scope: &Scope, rules: &Shape, cells: &mut Vec<Cell>, budget: &Budg
     let board = Board::of_shape(lattice, cells)?;
     let subject = Subject { board: Some(&board), measures: lattice.measures(cells, rules.reads())? };
     let mut evaluator = Evaluator::on_shape(scope, budget, subject, Pieces::default());
-    let value = judge(&mut evaluator, scope, rules);
-    value.map_err(|error| if error.cause() == Cause::Valueless { error.because(Cause::Wrong) } else { error })
+    judge(&mut evaluator, scope, rules).map_err(Error::valueless_as_wrong)
 }
 
 fn judge(evaluator: &mut Evaluator, scope: &Scope, rules: &Shape) -> Result<Option<i64>> {

@@ -2,7 +2,7 @@
 
 use super::Vars;
 use crate::budget::Budget;
-use crate::diagnostic::{Cause, Error, Origin, Result, unknown};
+use crate::diagnostic::{Error, Origin, Result, unknown};
 use crate::ir::{Atom, Bit, Graph, Images, Linear, Rewrite, Root, Supports, Variables};
 use crate::lang::Reader;
 use crate::lang::eval::{Evaluator, Scope, Value};
@@ -12,6 +12,7 @@ pub const FLIP_KEYS: [(&str, i64); 2] = [("minimal", 1), ("maximal", 0)];
 
 /// The flips that must all break a constraint.
 pub struct Flips {
+    key: &'static str,
     /// The array's place in the list.
     pub array: usize,
     pub from: i64,
@@ -34,7 +35,7 @@ pub fn read(reader: &Reader, variables: &Variables) -> Result<Vec<Flips>> {
         }
         let origin =
             Origin { label: format!("`{}`", item.path), span: item.span.clone(), source: reader.scope.source.clone() };
-        all.push(Flips { array, from, origin });
+        all.push(Flips { key, array, from, origin });
     }
     Ok(all)
 }
@@ -72,10 +73,6 @@ impl Rewrite for Setter<'_> {
 }
 
 impl Flips {
-    fn word(&self) -> &'static str {
-        if self.from == 1 { "minimal" } else { "maximal" }
-    }
-
     /// The rule on top of `constraints`. A flip can only break those of their parts that read the variable.
     pub(super) fn root(
         &self,
@@ -103,7 +100,7 @@ impl Flips {
             rules.push(!graph.and(can_flip));
             graph.check_size().map_err(|error| self.origin.blame(error))?;
         }
-        Ok(Root { name: self.word().to_owned(), bit: graph.and(rules), origin: self.origin.clone() })
+        Ok(Root { name: self.key.to_owned(), bit: graph.and(rules), origin: self.origin.clone() })
     }
 
     /// The referee's word: it makes each flip, and evaluates the constraints again.
@@ -115,7 +112,7 @@ impl Flips {
             evaluator.assign(slots.clone());
             if all_hold(&mut evaluator, rules)? {
                 let name = rules.variables.slot_name(slot);
-                let why = format!("not {}: every constraint still holds with {name} flipped", self.word());
+                let why = format!("not {}: every constraint still holds with {name} flipped", self.key);
                 return Err(self.origin.blame(Error::wrong(why)));
             }
             slots[slot] = Value::Int(self.from);
@@ -126,10 +123,8 @@ impl Flips {
 
 fn all_hold(evaluator: &mut Evaluator, rules: &Vars) -> Result<bool> {
     for (_, rule) in &rules.constraints {
-        match evaluator.constraint(rule) {
-            Ok(Bit::TRUE) => {}
-            Err(error) if error.cause() != Cause::Valueless => return Err(error),
-            _ => return Ok(false),
+        if !evaluator.holds(rule)? {
+            return Ok(false);
         }
     }
     Ok(true)

@@ -14,7 +14,7 @@ use super::strip::Strip;
 use super::{Formula, Meaning, Scope, Value};
 use crate::board::Cell;
 use crate::budget::Budget;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, unless_valueless};
 use crate::ir::{Bit, Graph, Index};
 use crate::lang::syntax::{Binding, Expr, Form, Name, Relation};
 
@@ -116,6 +116,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn constraint(&mut self, formula: &Formula) -> Result<Bit> {
         self.run(formula, &[], Evaluator::as_condition)
+    }
+
+    /// Whether a constraint is met, once every variable has a value. One that has no value is not.
+    pub fn holds(&mut self, formula: &Formula) -> Result<bool> {
+        Ok(unless_valueless(self.constraint(formula))? == Some(Bit::TRUE))
     }
 
     /// The truth of a constraint's value. Unlike Python, this refuses a list.

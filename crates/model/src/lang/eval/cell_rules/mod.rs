@@ -6,8 +6,7 @@ use super::functions::Builtin;
 use super::{Evaluator, Formula, Meaning, Pieces, Scope, Subject};
 use crate::board::{Board, Cell, Lattice, Measures};
 use crate::budget::Budget;
-use crate::diagnostic::{Cause, Result};
-use crate::ir::Bit;
+use crate::diagnostic::Result;
 use crate::lang::syntax::{Binding, Clause, Expr, Form, Name};
 
 fn meaning_of<'a>(scope: &'a Scope, name: &Name) -> Option<&'a Meaning> {
@@ -44,6 +43,7 @@ pub struct CellRule<'a> {
     lattice: Lattice,
     /// For each kind of cell, the constraint with only the lattice's first cell of that kind in its outer loop.
     formulas: Vec<Formula>,
+    pieces: Pieces,
 }
 
 impl<'a> CellRule<'a> {
@@ -58,20 +58,20 @@ impl<'a> CellRule<'a> {
             list.form = Form::List(vec![literal(Form::Tuple(coordinates.collect()))]);
             formulas.push(formula);
         }
-        shifts::is_blind_to_shifts(scope, lattice, constraint).then_some(CellRule { scope, lattice, formulas })
+        let rule = CellRule { scope, lattice, formulas, pieces: Pieces::default() };
+        shifts::is_blind_to_shifts(scope, lattice, constraint).then_some(rule)
     }
 
     /// Whether it holds at the first cell of a kind, which is one of the sorted `cells`; and the cells that it looked for.
     /// The answer is the same in every shape that agrees on those.
-    pub fn judge(&self, kind: usize, cells: &[Cell], budget: &Budget) -> Result<(bool, Vec<Cell>)> {
+    pub fn judge(&mut self, kind: usize, cells: &[Cell], budget: &Budget) -> Result<(bool, Vec<Cell>)> {
         let board = Board::of_shape(self.lattice, cells)?;
         let subject = Subject { board: Some(&board), measures: Measures::default() };
-        let mut evaluator = Evaluator::on_shape(self.scope, budget, subject, Pieces::default());
+        let mut evaluator = Evaluator::on_shape(self.scope, budget, subject, std::mem::take(&mut self.pieces));
         evaluator.sought = Some(Vec::new());
-        let holds = match evaluator.constraint(&self.formulas[kind]) {
-            Err(error) if error.cause() == Cause::Valueless => false,
-            truth => truth? == Bit::TRUE,
-        };
-        Ok((holds, evaluator.sought.unwrap_or_default()))
+        let holds = evaluator.holds(&self.formulas[kind])?;
+        let sought = evaluator.sought.take().unwrap_or_default();
+        self.pieces = evaluator.into_pieces();
+        Ok((holds, sought))
     }
 }
